@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
-from operator import ne
 from typing import Any
 
 from thinkingbox.base.records.effects import (
@@ -18,11 +17,11 @@ from thinkingbox.base.records.effects import (
     whole_word_pattern,
 )
 from thinkingbox.base.records.serialization import Json, canonical_json
+from thinkingbox.grading.cheapest_pairs import Candidate, CellTest, cheapest_pairs
 
 RowKey = tuple[str, str]
 CellKey = tuple[str, str, str]
 """A table, the key of an expected row, and a column."""
-_CellTest = Callable[[Any], bool]
 _UNPAIRED = object()
 _REFERENCE_DEPTH = 3
 """How many references are followed to tell two otherwise equal rows apart."""
@@ -115,7 +114,7 @@ class RowPairing:
         expected: Sequence[Effect],
         actual: Sequence[Effect],
         shapes: Mapping[str, Shape],
-        ranges: Mapping[CellKey, _CellTest] | None = None,
+        ranges: Mapping[CellKey, CellTest] | None = None,
     ) -> None:
         """`ranges` has a test for each expected cell in which other values are just as good a match."""
         self._shapes = shapes
@@ -190,8 +189,6 @@ class RowPairing:
 
     def _assign(self, tables: list[str]) -> None:
         """Pair the new rows of the tables in which there is a choice, at the lowest total cost."""
-        from scipy.optimize import linear_sum_assignment  # Half a second to import, and most states never need it.
-
         # Only references between new rows can make the best pairing in one table depend on another's.
         linked = self._expected.has_links()
         expected = self._expected.signatures() if linked else {}
@@ -199,48 +196,46 @@ class RowPairing:
         # Parents are inserted first, so one pass settles most; a second follows references that point the other way.
         order = [*tables, *tables] if linked else tables
         for table in order:
-            wanted, found = self._expected.tables[table], self._actual.tables[table]
-            # Signatures only break ties: all their penalties together weigh less than one differing cell.
-            penalty = 1 / (len(wanted) + 1)
-            costs = self._distances(table, wanted, found)
-            for row, expected_key in enumerate(wanted):
-                for column, actual_key in enumerate(found):
-                    if expected.get(expected_key) != actual.get(actual_key):
-                        costs[row][column] += penalty
+            wanted, found = self._candidates(table, expected, actual)
+            pairs = cheapest_pairs(list(wanted.values()), list(found.values()))
             for key in wanted:
                 self._partners.pop(key, None)
-            for wanted_at, found_at in zip(*linear_sum_assignment(costs), strict=True):
-                self._partners[wanted[wanted_at]] = found[found_at]
+            wanted_keys, found_keys = list(wanted), list(found)
+            for wanted_at, found_at in pairs:
+                self._partners[wanted_keys[wanted_at]] = found_keys[found_at]
 
-    def _distances(self, table: str, wanted: list[RowKey], found: list[RowKey]) -> list[list[float]]:
-        """Return how many cells differ between each expected row and each actual one."""
+    def _candidates(
+        self, table: str, expected_signatures: Mapping[RowKey, int], actual_signatures: Mapping[RowKey, int]
+    ) -> tuple[dict[RowKey, Candidate], dict[RowKey, Candidate]]:
+        """Return a table's expected new rows and its actual ones, in the form in which they are paired."""
         shape = self._shapes[table]
+        wanted, found = self._expected.tables[table], self._actual.tables[table]
         columns = list({column: None for key in wanted for column in self._expected.new[key] if column != shape.key})
 
-        def cells(state: _State, key: RowKey, rename: Callable[[RowKey], object]) -> list[object]:
+        def cells(state: _State, key: RowKey, rename: Callable[[RowKey], Hashable]) -> tuple[Hashable, ...]:
             row = state.new[key]
             links = dict(state.links(table, row))
-            found: list[object] = []
+            found: list[Hashable] = []
             for column in columns:
-                content, mentioned = state.split_off_ids(table, column, row.get(column))
-                found.append(rename(links[column]) if column in links else (content, *map(rename, mentioned)))
-            return found
+                if column in links:
+                    found.append(rename(links[column]))
+                else:
+                    content, mentioned = state.split_off_ids(table, column, row.get(column))
+                    found.append((_hashable(content), *map(rename, mentioned)))
+            return tuple(found)
 
-        expected = [cells(self._expected, key, lambda target: self._partners.get(target, _UNPAIRED)) for key in wanted]
-        actual = [cells(self._actual, key, lambda target: target) for key in found]
-        distances: list[list[float]] = [[sum(map(ne, a, b)) for b in actual] for a in expected]
-        for row, key in enumerate(wanted):
-            for place, column in enumerate(columns):
-                accepts = self._loose_test(key, column)
-                if accepts is None:
-                    continue
-                for other, actual_key in enumerate(found):
-                    differs = expected[row][place] != actual[other][place]
-                    if differs and accepts(self._actual.new[actual_key].get(column)):
-                        distances[row][other] -= 1
-        return distances
+        def expected(key: RowKey) -> Candidate:
+            tests = {place: test for place, column in enumerate(columns) if (test := self._loose_test(key, column))}
+            compared = cells(self._expected, key, lambda target: self._partners.get(target, _UNPAIRED))
+            return Candidate(compared, expected_signatures.get(key), tests=tests)
 
-    def _loose_test(self, key: RowKey, column: str) -> _CellTest | None:
+        def actual(key: RowKey) -> Candidate:
+            values = [self._actual.new[key].get(column) for column in columns]
+            return Candidate(cells(self._actual, key, lambda target: target), actual_signatures.get(key), values)
+
+        return {key: expected(key) for key in wanted}, {key: actual(key) for key in found}
+
+    def _loose_test(self, key: RowKey, column: str) -> CellTest | None:
         """Return the test for an expected cell that has a range or a tolerance."""
         shape = self._shapes[key[0]]
         if (*key, column) in self._ranges:
@@ -248,3 +243,13 @@ class RowPairing:
         if column in shape.tolerances:
             return partial(shape.is_close, column, self._expected.new[key].get(column))
         return None
+
+
+def _hashable(cell: Any) -> Hashable:
+    """Return a form of JSON data that can be hashed, and that is equal exactly when the data is."""
+    if isinstance(cell, dict):
+        return frozenset((name, _hashable(item)) for name, item in cell.items())
+    if isinstance(cell, list):
+        return tuple(map(_hashable, cell))
+    scalar: Hashable = cell
+    return scalar

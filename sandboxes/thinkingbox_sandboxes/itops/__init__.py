@@ -13,5 +13,5 @@ sandbox = Sandbox(
     role="You work on the IT and revenue operations desk of Quillon Software. A colleague is writing to you.",
     modules=[tables, directory, platform, revenue],
     policy=Path(__file__).with_name("policy.md"),
-    simulation=Simulation(run, days=30),
+    simulation=Simulation(run, days=30, linked_by_ids=True),
 )

@@ -14,5 +14,5 @@ sandbox = Sandbox(
     "A colleague is writing to you.",
     modules=[tables, payables, people, treasury],
     policy=Path(__file__).with_name("policy.md"),
-    simulation=Simulation(run, days=tables.DAYS_IN_PERIOD),
+    simulation=Simulation(run, days=tables.DAYS_IN_PERIOD, linked_by_ids=True),
 )

@@ -103,6 +103,11 @@ def incident_key(kind: str, row: str) -> str:
     return f"{kind} {row}"
 
 
+def row_of_key(key: str) -> str:
+    """Return the id of the row in an incident's key. An id is returned as it is."""
+    return key.rpartition(" ")[2]
+
+
 def hazard_kind(hazard_id: str) -> str:
     """Return the kind of a hazard, such as `last_unit` for `last_unit/3`."""
     return hazard_id.rpartition("/")[0]

@@ -91,8 +91,10 @@ class World(Generic[TermsT]):
 
         Every task shares the background rows, so never change one.
         """
-        rows = (row for row in (*self._background, *self.planted) if type(row) is table)
-        return [row for row in rows if all(getattr(row, name) == value for name, value in equal.items())]
+        rows = [row for row in (*self._background, *self.planted) if type(row) is table]
+        for name, value in equal.items():
+            rows = [row for row in rows if getattr(row, name) == value]
+        return rows
 
     def line(self, /, *wordings: str, **facts: Any) -> Line:
         """Return something that the user says, in one of several wordings, with the facts that it conveys.

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from datetime import datetime
 
 from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.lru_cache import LruCache
 from thinkingbox.base.records.brief import Brief, Line
 from thinkingbox.base.records.effects import net_effects
 from thinkingbox.base.records.live import Outcomes, incident_key
@@ -16,8 +18,11 @@ from thinkingbox.domain.live.links import Links, ids_in
 from thinkingbox.domain.live.outcomes import failures_after
 from thinkingbox.domain.live.planting import DrawnHazard, DrawnRequest, Planting
 from thinkingbox.domain.live.units import call
+from thinkingbox.domain.sandbox.db_snapshot import starting_snapshot
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.live.record_tools import get_records
+
+_quiet_backgrounds: LruCache[tuple[LiveDomain, str, datetime], bool] = LruCache(64)
 
 
 def build_live_task(task_id: str, slot: Slot, setting: Setting, planting: Planting) -> Task:
@@ -39,7 +44,8 @@ def build_live_task(task_id: str, slot: Slot, setting: Setting, planting: Planti
         solution=Solution(steps=[], effects=[]),
     )
     planted: dict[str, PlantedHazard] = {}
-    with closing(SandboxInstance.of(draft, domain.sandbox)) as instance:
+    image = starting_snapshot(domain.sandbox, setting, draft.rows)
+    with closing(SandboxInstance(domain.sandbox, setting, image, draft.now, [], draft.races)) as instance:
         reader = CarefulReader(instance, Links(setting, draft.rows), planting.opening)
         for request in planting.requests:
             try:
@@ -55,8 +61,7 @@ def build_live_task(task_id: str, slot: Slot, setting: Setting, planting: Planti
         twins=[planted[drawn.id] for drawn in planting.hazards if not drawn.real],
         other_writes=[step for request in reversed(planting.requests) for step in _other_writes(request)],
     )
-    # Unlike `replaced`, this keeps the draft's hash, and so its cached database.
-    solved = draft.model_copy(update={"solution": solution})
+    solved = draft.replaced(solution=solution)
     return draft.replaced(solution=solution.model_copy(update={"outcomes": _outcomes(solved, domain, planting)}))
 
 
@@ -123,6 +128,17 @@ def _other_writes(request: DrawnRequest) -> list[Step]:
     return [*before, *request.request.other_steps(), *after]
 
 
+def _is_background_quiet(task: Task, domain: LiveDomain) -> bool:
+    """Tell whether the background can run by itself, and has no incident when it does."""
+    sandbox = domain.sandbox
+    if not (sandbox.simulation and sandbox.simulation.linked_by_ids):
+        return False
+    return _quiet_backgrounds.get_or_create(
+        (domain, task.setting.hash, task.now),
+        lambda: not failures_after(task.replaced(rows={}, races=[]), Outcomes(), [], sandbox, whole=True),
+    )
+
+
 def _outcomes(solved: Task, domain: LiveDomain, planting: Planting) -> Outcomes:
     """Record the goals, and learn from two runs what the background has wrong and what doing nothing would leave."""
     world = planting.world
@@ -130,7 +146,8 @@ def _outcomes(solved: Task, domain: LiveDomain, planting: Planting) -> Outcomes:
     for drawn in planting.hazards:
         owners.setdefault(drawn.id, []).extend(incident_key(kind, row.id) for kind, row in drawn.handling.harms)
     graded = Outcomes(goals=world.goals, allowances=[*domain.allowances, *world.allowances], owners=owners)
-    if_idle = {failure.key: failure for failure in failures_after(solved, graded, [], domain.sandbox)}
+    idle = failures_after(solved, graded, [], domain.sandbox, whole=not _is_background_quiet(solved, domain))
+    if_idle = {failure.key: failure for failure in idle}
     # A background incident stays tolerated even if the careful solution happens to prevent it, as another need not.
     tolerated = [key for key, failure in if_idle.items() if not failure.owner]
     for failure in failures_after(solved, graded, solved.solution.effects, domain.sandbox):

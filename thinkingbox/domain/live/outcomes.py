@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
 
+from thinkingbox.base import plugins
 from thinkingbox.base.records.effects import Effect, Shape, graded_effects
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.live import Allowance, Condition, Goal, Outcomes
@@ -14,9 +14,9 @@ from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.solution import Step
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Finding
-from thinkingbox.domain.live.blame import VERBS, every_change, last_change
+from thinkingbox.domain.live.blame import VERBS, Blame
+from thinkingbox.domain.live.final_state import final_rows
 from thinkingbox.domain.live.links import ids_in
-from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.live.future import Future
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import Table, shape_of, sql_table, to_json_data
@@ -44,34 +44,31 @@ def outcomes(evidence: Evidence) -> list[Finding]:
     """Check that every goal is met, that nothing goes wrong as the business runs on, and that the rest is unchanged."""
     task = evidence.task
     graded = task.solution.outcomes or Outcomes()
-    findings = list(_unrequested_changes(evidence, graded))
+    blame = Blame(evidence)
+    findings = list(_unrequested_changes(evidence, graded, blame))
     beyond_repair = set() if evidence.finished else _irreversible_mistakes(evidence)
     if evidence.finished or beyond_repair:
         for failure in failures_after(task, graded, evidence.effects):
-            finding = _finding(failure, graded, evidence)
+            finding = _finding(failure, graded, blame)
             if evidence.finished or (failure.owner in beyond_repair and finding.kind != "missing_effect"):
                 findings.append(finding)
     return sorted(findings, key=lambda finding: finding.day or date.max)
 
 
 def failures_after(
-    task: Task, graded: Outcomes, effects: Sequence[Effect], sandbox: Sandbox | None = None
+    task: Task, graded: Outcomes, effects: Sequence[Effect], sandbox: Sandbox | None = None, *, whole: bool = False
 ) -> list[Failure]:
-    """Run the business forward from the task's start with these changes, and return all that is not tolerated."""
-    with closing(SandboxInstance.of(task, sandbox)) as instance:
-        sandbox = instance.sandbox
-        assert sandbox.simulation
-        # A race always lands before the agent writes its rows, and one that the agent never met lands now.
-        instance.apply_effects([effect for race in task.races for effect in race.effects])
-        # Net effects have no order in which they keep to every constraint, as when two rows swap a unique value.
-        instance.sqlite.execute("PRAGMA foreign_keys = OFF")
-        instance.apply_effects([*(Effect(table=effect.table, key=effect.key) for effect in effects), *effects])
-        future = Future(
-            instance.sqlite, task.now.date(), sandbox.simulation.days, type(sandbox.terms)(**task.setting.terms)
-        )
-        sandbox.simulation.run(future)
-        tables = {sql_table(table).name: table for table in sandbox.tables}
-        unmet = [_unmet(number, goal, future, tables[goal.table]) for number, goal in enumerate(graded.goals)]
+    """Run the business forward from the task's start with these changes, and return all that is not tolerated.
+
+    With `whole`, the parts of the background that have no bearing on the task run too.
+    """
+    sandbox = sandbox or task.sandbox or plugins.load("sandbox", task.domain)
+    assert sandbox.simulation
+    rows = final_rows(task, graded, effects, sandbox, whole=whole)
+    future = Future(rows, task.now.date(), sandbox.simulation.days, type(sandbox.terms)(**task.setting.terms))
+    sandbox.simulation.run(future)
+    tables = {sql_table(table).name: table for table in sandbox.tables}
+    unmet = [_unmet(number, goal, future, tables[goal.table]) for number, goal in enumerate(graded.goals)]
     return [*_incidents(task, graded, future), *filter(None, unmet)]
 
 
@@ -118,20 +115,21 @@ def _misfits(row: Json, goal: Goal, shape: Shape) -> Json:
     return {name: row[name] for name, test in goal.fields.items() if not test.holds_in(shape, name, row[name])}
 
 
-def _finding(failure: Failure, graded: Outcomes, evidence: Evidence) -> Finding:
+def _finding(failure: Failure, graded: Outcomes, blame: Blame) -> Finding:
     """Tell harm from work left undone, by what would have happened if the agent had done nothing."""
     kind: Literal["wrong_value", "extra_effect", "missing_effect"] = "extra_effect"
     if failure.key in graded.if_idle:
         kind = "missing_effect" if _is_no_worse(failure, graded.if_idle[failure.key]) else "wrong_value"
     if kind == "missing_effect":
-        step, blame = None, ""
+        step, steps_to_blame = None, ""
     elif failure.day:
-        step, blame = every_change(failure.rows, evidence)
+        step, steps_to_blame = blame.every_change(failure.rows)
     else:
-        step, blame = last_change(failure.rows, failure.actual if isinstance(failure.actual, dict) else (), evidence)
+        columns = failure.actual if isinstance(failure.actual, dict) else {}
+        step, steps_to_blame = blame.last_change(failure.rows, columns)
     return Finding(
         kind=kind,
-        message=failure.message + blame,
+        message=failure.message + steps_to_blame,
         table=failure.table,
         row=failure.rows[0] if failure.rows else None,
         actual=failure.actual,
@@ -148,7 +146,7 @@ def _is_no_worse(failure: Failure, if_idle: Any) -> bool:
     return bool(failure.actual >= if_idle if failure.is_too_few else failure.actual == if_idle)
 
 
-def _unrequested_changes(evidence: Evidence, graded: Outcomes) -> Iterator[Finding]:
+def _unrequested_changes(evidence: Evidence, graded: Outcomes, blame: Blame) -> Iterator[Finding]:
     task = evidence.task
     owners = _owners(graded)
     own_rows = {row["id"] for rows in task.rows.values() for row in rows}
@@ -174,10 +172,10 @@ def _unrequested_changes(evidence: Evidence, graded: Outcomes) -> Iterator[Findi
             if is_counted or any(each.inserts for each in allowances):
                 continue
         what = f"was changed to {_format_cells(cells)}" if cells else f"was {VERBS[effect.action]}"
-        step, blame = last_change([effect.key], cells if effect.before else ["id"], evidence)
+        step, step_to_blame = blame.last_change([effect.key], cells if effect.before else ["id"])
         yield Finding(
             kind="extra_effect",
-            message=f"{effect.table} {effect.key} {what}, which no request called for.{blame}",
+            message=f"{effect.table} {effect.key} {what}, which no request called for.{step_to_blame}",
             table=effect.table,
             row=effect.key,
             owner=owners.get(effect.key),

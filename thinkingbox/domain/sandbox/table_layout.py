@@ -38,7 +38,9 @@ class TableLayout(Generic[T]):
     """One table's columns, their conversions, and its SQL statements."""
 
     def __init__(self, table: type[T]) -> None:
-        class_mapper(table)  # Until the mapper is configured, no row's columns can be read.
+        mapper = class_mapper(table)  # Until the mapper is configured, no row's columns can be read.
+        # The ORM's own `__init__` gives each new row a state for a session, which takes as long as validating the row.
+        type.__setattr__(table, "__init__", mapper.class_manager.original_init)
         declared = sql_table(table)
         self.table = table
         self.name = declared.name
@@ -52,6 +54,8 @@ class TableLayout(Generic[T]):
         self._writers = {name: kind.bind_processor(_DIALECT) for name, kind in kinds.items()}
         self._mutable = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON)]
         self._encoded = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON | sqlalchemy.Boolean)]
+        self._plain_readers = [(name, read) for name, read in self._readers.items() if name not in self._encoded]
+        self._plain_readers += [(name, _copied) for name in self._mutable]
         self._statements: dict[tuple[Any, ...], str] = {}
         self.insert = f'INSERT INTO "{self.name}" VALUES ({",".join("?" * len(self.columns))})'
         self.delete = f'DELETE FROM "{self.name}" WHERE id = ?'
@@ -93,13 +97,22 @@ class TableLayout(Generic[T]):
         return values
 
     def row(self, cells: Cells) -> T:
-        """Convert cells to a row.
+        """Convert cells to a row."""
+        return self._row_with(self.values(cells))
 
-        This is pydantic's `model_construct` without its slow search for defaults and aliases.
-        """
+    def row_from_plain(self, plain: Json) -> T:
+        """Convert JSON data to a row, which shares nothing with it."""
+        values = plain.copy()
+        for column, read in self._plain_readers:
+            if values[column] is not None:
+                values[column] = read(values[column])
+        return self._row_with(values)
+
+    def _row_with(self, values: dict[str, Any]) -> T:
+        """This is pydantic's `model_construct` without its slow search for defaults and aliases."""
         row = object.__new__(self.table)
         fill = object.__setattr__
-        fill(row, "__dict__", self.values(cells))
+        fill(row, "__dict__", values)
         fill(row, "__pydantic_fields_set__", set())
         fill(row, "__pydantic_extra__", None)
         fill(row, "__pydantic_private__", None)
@@ -128,7 +141,7 @@ class TableLayout(Generic[T]):
 def _copied(data: Any) -> Any:
     """Return a deep copy of JSON data, several times as fast as `deepcopy`."""
     if isinstance(data, list):
-        return [_copied(item) for item in data]
+        return [item if type(item) is str else _copied(item) for item in data]
     if isinstance(data, dict):
         return {name: _copied(item) for name, item in data.items()}
     return data

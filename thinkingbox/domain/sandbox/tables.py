@@ -99,7 +99,7 @@ class Table(SQLModel):
     def __init__(self, **values: Any) -> None:
         # SQLModel drops an unknown column silently, and leaves a missing one unset.
         fields = self.__pydantic_fields__
-        missing = {name for name, field in fields.items() if field.is_required()} - values.keys()
+        missing = _required_columns(type(self)) - values.keys()
         if wrong := missing | values.keys() - fields.keys():
             raise TypeError(f"{type(self).__name__}: missing or unknown columns: {', '.join(sorted(wrong))}")
         self.__pydantic_validator__.validate_python(values, self_instance=self)
@@ -135,8 +135,15 @@ class Table(SQLModel):
         return _plain_fields(self)
 
 
+@cache
+def _required_columns(table: type[Table]) -> set[str]:
+    return {name for name, field in table.model_fields.items() if field.is_required()}
+
+
 def to_json_data(value: Any) -> Any:
     """Convert a tool's result or argument to JSON data, with fields in their declared order and times in UTC."""
+    if type(value) in _PLAIN_ALREADY:
+        return value
     match value:
         case Enum():
             return to_json_data(value.value)

@@ -9,6 +9,7 @@ from typing import Any
 
 from thinkingbox.base.records.dual_control import to_ask_user
 from thinkingbox.base.records.effects import Effect, net_effects
+from thinkingbox.base.records.live import Outcomes
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Task
 from thinkingbox.domain.live.outcomes import failures_after
@@ -60,6 +61,21 @@ def fuzz_tools(task: Task, report: ValidationReport, calls: int) -> None:
             except Exception as error:
                 changed_rows = [effect.row for effect in net_effects(changes)]
                 report.problems.append(f"The simulation crashes with {error!r} after changes to {changed_rows}"[:600])
+            else:
+                for effects in ([], net_effects(changes)):
+                    _compare_with_whole_run(task, task.solution.outcomes, effects, report)
+
+
+def _compare_with_whole_run(task: Task, graded: Outcomes, effects: list[Effect], report: ValidationReport) -> None:
+    """Require that leaving out the unlinked background changes nothing, if the simulation claims so."""
+    if task.sandbox.simulation.linked_by_ids:
+        part, whole = (failures_after(task, graded, effects, whole=whole) for whole in (False, True))
+        differing = [failure for failure in (*whole, *part) if failure not in whole or failure not in part]
+        if differing:
+            report.problems.append(
+                "The simulation is declared linked_by_ids, but leaving out the unlinked background changes this: "
+                f"{differing[0].message}"
+            )
 
 
 class _Values:

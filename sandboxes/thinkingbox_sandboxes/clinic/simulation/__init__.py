@@ -3,14 +3,28 @@
 A visit that lacks one thing still takes all else that it needs, so that one obstacle never hides another.
 """
 
-from thinkingbox import Terms
+from thinkingbox import Table, Terms
 from thinkingbox.live import Future
 from thinkingbox_sandboxes.clinic.simulation.calendar import Closures, visits_by_day
 from thinkingbox_sandboxes.clinic.simulation.equipment import Equipment
 from thinkingbox_sandboxes.clinic.simulation.patients import Patients
 from thinkingbox_sandboxes.clinic.simulation.pharmacy import Pharmacy
 from thinkingbox_sandboxes.clinic.simulation.staff import Staff
+from thinkingbox_sandboxes.clinic.tables import Payer, Procedure, Store
 from thinkingbox_sandboxes.shared.dates import is_business_day
+
+_WAREHOUSE_CAPACITY = 10_000
+
+
+def only_looks_up(row: Table, column: str) -> bool:
+    """Tell whether a row is one that all sites share without competing for it.
+
+    The central pharmacy's lots bear on each other only when a delivery needs room there. Transfers out of it do
+    compete for its cold boxes, but no site has one in its routine.
+    """
+    if isinstance(row, Store):
+        return row.capacity >= _WAREHOUSE_CAPACITY and column != "to_id"
+    return isinstance(row, Procedure | Payer)
 
 
 def run(future: Future[Terms]) -> None:

@@ -1,6 +1,6 @@
 """How the field service business runs on, one working day at a time."""
 
-from thinkingbox import Terms
+from thinkingbox import Table, Terms
 from thinkingbox.live import Future
 from thinkingbox_sandboxes.fieldservice.simulation.deliveries import Deliveries
 from thinkingbox_sandboxes.fieldservice.simulation.equipment import check_feeds, check_loans
@@ -8,6 +8,7 @@ from thinkingbox_sandboxes.fieldservice.simulation.stores import Stores
 from thinkingbox_sandboxes.fieldservice.simulation.visits import Visits
 from thinkingbox_sandboxes.fieldservice.tables import (
     Account,
+    Carrier,
     Chargeback,
     Goods,
     Invoice,
@@ -18,9 +19,20 @@ from thinkingbox_sandboxes.fieldservice.tables import (
     Product,
     Quote,
     StandingOrder,
+    Store,
     Visit,
 )
 from thinkingbox_sandboxes.shared.dates import is_business_day
+
+
+def only_looks_up(row: Table, column: str) -> bool:
+    """Tell whether a row is one that all territories share without competing for it.
+
+    A depot's stock is counted by product, so the product links the rows that draw on it.
+    """
+    if isinstance(row, Carrier):
+        return not row.min_load_kg and not row.territory_id
+    return isinstance(row, Store) and row.kind == "depot"
 
 
 def run(future: Future[Terms]) -> None:

@@ -1,23 +1,21 @@
-from contextlib import closing
+from copy import deepcopy
 from datetime import date
 
 import pytest
 
 from tests.support.tool_hire import example, task_with
 from thinkingbox import Terms
-from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.live import Future
 
 
 @pytest.fixture
-def database():
-    with closing(SandboxInstance.of(task_with("next_hire")[0])) as instance:
-        yield instance.sqlite
+def rows():
+    return {table: list(rows.values()) for table, rows in task_with("next_hire")[0].start.items()}
 
 
 @pytest.fixture
-def future(database):
-    return Future(database, date(2027, 5, 3), 3, Terms())
+def future(rows):
+    return Future(rows, date(2027, 5, 3), 3, Terms())
 
 
 @pytest.fixture
@@ -49,11 +47,11 @@ def test_rows_are_grouped_by_one_column_or_several(future, machine):
     assert future.grouped(machine, "model")["Crane"] == []
 
 
-def test_a_simulation_leaves_the_database_alone(database, future, machine):
-    before = database.serialize()
+def test_a_simulation_leaves_the_stored_rows_alone(rows, future, machine):
+    before = deepcopy(rows)
     future.all(machine)[0].model = "Broken"
     future.add(machine(model="New"))
-    assert database.serialize() == before
+    assert rows == before
 
 
 def test_only_the_first_incident_of_a_kind_on_a_row_is_kept(future, machine):

@@ -1,13 +1,14 @@
 """The business after the agent has left, which a sandbox's simulation runs forward."""
 
-import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any, Generic, TypeVar, cast
+from operator import itemgetter
+from typing import Any, Generic, TypeVar
 
 from thinkingbox.base.records.live import incident_key
+from thinkingbox.base.records.serialization import Rows
 from thinkingbox.domain.sandbox.policy import Terms
 from thinkingbox.domain.sandbox.table_layout import layout_of
 from thinkingbox.domain.sandbox.tables import Table, sql_table
@@ -39,6 +40,26 @@ class Simulation:
 
     run: Callable[["Future[Any]"], None]
     days: int
+    linked_by_ids: bool = False
+    """Whether two rows bear on each other only if a chain of ids links them, in either direction.
+
+    The `Future` then leaves out the background rows that nothing links to the task's rows or to the agent's changes.
+    """
+    only_looks_up: Callable[[Table, str], bool] = lambda row, column: False
+    """Tells whether rows that hold a background row's id in a column only read it, and so are not linked by it."""
+
+
+class _Tables(dict[type[Table], dict[str, Any]]):
+    """Each table's rows by id. They are made from JSON data when the table is first used."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+
+    def __missing__(self, table: type[Table]) -> dict[str, Any]:
+        layout = layout_of(table)
+        stored = sorted(self._rows.get(layout.name, []), key=itemgetter("id"))
+        self[table] = {row["id"]: layout.row_from_plain(row) for row in stored}
+        return self[table]
 
 
 class Future(Generic[TermsT]):
@@ -55,16 +76,14 @@ class Future(Generic[TermsT]):
                     stock.on_hand -= order.quantity
     """
 
-    def __init__(self, database: sqlite3.Connection, start: date, days: int, terms: TermsT) -> None:
+    def __init__(self, rows: Rows, start: date, days: int, terms: TermsT) -> None:
         self.terms = terms
         self.start = start
         """The day on which the agent worked."""
         self.end = start + timedelta(days=days)
         self.today = start
         self.incidents: dict[str, Incident] = {}
-        self._database = database
-        self._rows: dict[type[Table], dict[str, Table]] = defaultdict(dict)
-        self._whole_tables: set[type[Table]] = set()
+        self._tables = _Tables(rows)
         self._added = 0
 
     def days(self) -> Iterator[date]:
@@ -75,41 +94,26 @@ class Future(Generic[TermsT]):
 
     def get(self, table: type[Row], row_id: str) -> Row:
         """Return the row with this id, which must exist."""
-        rows = self._rows[table]
-        if row_id not in rows:
-            layout = layout_of(table)
-            cells = self._database.execute(layout.select("{} IS ?", ("id",)), [row_id]).fetchone()
-            if cells is None:
-                raise KeyError(row_id)
-            rows[row_id] = layout.row(cells)
-        return cast(Row, rows[row_id])
+        row: Row = self._tables[table][row_id]
+        return row
 
     def all(self, table: type[Row]) -> list[Row]:
         """Return every row of a table: the stored ones in order of id, and then any that the simulation has added."""
-        if table not in self._whole_tables:
-            layout = layout_of(table)
-            loaded = self._rows[table]
-            stored = {
-                cells[layout.id_at]: loaded.get(cells[layout.id_at]) or layout.row(cells)
-                for cells in self._database.execute(layout.select("", ()))
-            }
-            self._rows[table] = stored | loaded
-            self._whole_tables.add(table)
-        return cast(list[Row], list(self._rows[table].values()))
+        return list(self._tables[table].values())
 
     def grouped(self, table: type[Row], *columns: str) -> defaultdict[Any, list[Row]]:
         """Return the rows by their present value of a column, or by a tuple of several. Later changes do not move them."""
         groups: defaultdict[Any, list[Row]] = defaultdict(list)
+        key_of = itemgetter(*columns)
         for row in self.all(table):
-            values = vars(row)
-            groups[values[columns[0]] if len(columns) == 1 else tuple(values[name] for name in columns)].append(row)
+            groups[key_of(vars(row))].append(row)
         return groups
 
     def add(self, row: Row) -> Row:
         """Add a row, such as an order that a schedule raises. Report its incidents on the row that it came from."""
         self._added += 1
         row.id = f"{row.prefix}-new-{self._added}"
-        self._rows[type(row)][row.id] = row
+        self._tables[type(row)][row.id] = row
         return row
 
     def incident(

@@ -34,6 +34,8 @@ def reliability_check(tmp_path: Path) -> Callable[..., "Summary"]:
             raise ValueError(f"at_least must be from 1 to trials, which is {trials}, and is {needed}.")
         if agent is None and not options.keys() & AGENT_OPTIONS:
             raise ValueError("Name an agent, or give model=, agent_command= or agent_image=.")
+        if options.get("precision") is not None or options.get("against") is not None:
+            raise ValueError("assert_reliable needs every trial, so it takes neither precision= nor against=.")
         try:
             summary = evaluate(agent, **{"tasks": tasks, "trials": trials, "output": next(folders), **options})
         except InputError as error:

@@ -61,6 +61,8 @@ def _against_lines(against: AgainstResult, points: float) -> Iterator[str]:
         f"On {format_count(against.tasks, 'paired task')}, pass@1 is {against.b:.1%} here and {against.a:.1%} there: "
         f"a difference of {_difference(against)}."
     )
+    if against.verdict in ("better", "worse"):
+        yield "A run that stops on a clear difference tends to overstate it. The margins allow for that."
 
 
 def _difference(against: AgainstResult) -> str:

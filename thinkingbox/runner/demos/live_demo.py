@@ -81,12 +81,13 @@ class _Planner:
 
     def _look_at_obvious_steps(self, waiting: list[DrawnHazard]) -> list[DrawnHazard]:
         """Survey what an agent would write if it had noticed nothing, and return the hazards that this gives away."""
-        self._reader.survey(_ids_of([step for hazard in waiting for step in hazard.wrong_steps]))
-        noticed = [hazard for hazard in waiting if self._is_noticed(hazard)]
-        if not noticed:
-            first = waiting[0]
-            raise NotDemonstrated(f"The routine reads do not show {first.handling.lead.id}, the lead of {first.id}.")
-        return noticed
+        for row_id in _ids_of([step for hazard in waiting for step in hazard.wrong_steps]):
+            if self._reader.find(row_id):
+                self._reader.survey([row_id])
+            if noticed := [hazard for hazard in waiting if self._is_noticed(hazard)]:
+                return noticed
+        first = waiting[0]
+        raise NotDemonstrated(f"The routine reads do not show {first.handling.lead.id}, the lead of {first.id}.")
 
     def _look_into(self, hazard: DrawnHazard) -> None:
         reader, handling = self._reader, hazard.handling
@@ -94,7 +95,7 @@ class _Planner:
             reader.read([row.id for row in handling.meanwhile.after_reading])
         elif reader.has_seen(handling.lead.id):
             reader.read([handling.lead.id])
-        if hazard.real or reader.has_seen(handling.lead.id):
+        if hazard.real or reader.has_seen(handling.lead.id) or not all(map(reader.find, _ids_of(hazard.right_steps))):
             reader.look(handling.look)
         reader.survey(_ids_of(hazard.right_steps))
 

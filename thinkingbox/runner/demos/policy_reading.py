@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from random import Random
 
 from thinkingbox.base.records.events import SEARCH_POLICY
 from thinkingbox.base.records.solution import Step
@@ -16,7 +15,6 @@ from thinkingbox.runner.demos.tracing import Trace
 _MOST_RULES_BY_KEYWORDS = 2
 """A section from which more rules than this are needed is read whole."""
 _FEWEST_KEYWORDS = 2
-_MOST_KEYWORDS = 5
 _FILLERS = frozenset(
     "about after already also another been before cannot could does each from have into just many more most much only "
     "other over same should since some still than that their them then there they this under until want were what when "
@@ -25,18 +23,20 @@ _FILLERS = frozenset(
 
 
 class PolicyReader:
-    def __init__(self, player: Player, domain: Domain, trace: Trace, random: Random) -> None:
+    def __init__(self, player: Player, domain: Domain, trace: Trace) -> None:
         self._player = player
-        self._templates = domain.sandbox.rules
+        self._figures = {rule.id: rule.figures for rule in domain.sandbox.rules.values()}
         self._read_first = domain.demos.read_first
         self._trace = trace
-        self._random = random
         self._rules = player.task.setting.rules
         self._index = policy_index(tuple(player.task.setting.policy))
         self._in_view = {rule.id for rule in self._rules.values() if rule.text in player.task.setting.role}
         self._searched: set[str] = set()
         """The rules that searches have shown."""
         self._consulted = {rule for rules in trace.rules.values() for rule in rules}
+        for name in {name for names in trace.parameters.values() for name in names}:
+            if len(stating := self._stating(name)) == 1:
+                self._consulted.add(stating[0].id)
         self._whole_sections = {name for step in trace.steps for name in self._sections_before(step)}
 
     async def prepare(self, position: int) -> None:
@@ -45,13 +45,15 @@ class PolicyReader:
         for rule_id in self._trace.rules[position]:
             await self._read_one_of([self._rules[rule_id]])
         for name in self._trace.parameters[position]:
-            stating = [rule.id for rule in self._templates.values() if name in rule.figures]
-            await self._read_one_of([self._rules[rule_id] for rule_id in stating])
+            await self._read_one_of(self._stating(name))
         for section in self._sections_before(step):
             for rule in self._section(section):
                 await self._read_one_of([rule])
         for code in self._codes_in(step):
             await self._read_one_of([rule for rule in self._rules.values() if f"`{code}`" in rule.text])
+
+    def _stating(self, parameter: str) -> list[Rule]:
+        return [self._rules[rule_id] for rule_id, figures in self._figures.items() if parameter in figures]
 
     def _sections_before(self, step: Step) -> list[str]:
         return [section for section, tools in self._read_first.items() if step.call[0] in tools]
@@ -102,11 +104,9 @@ class PolicyReader:
         return list(dict.fromkeys([rule.id, *others]))
 
     def _keywords_for(self, rule: Rule) -> list[str]:
-        """Return the words of a rule's title and test questions that the user or the records have used too.
+        """Return the words of a rule's title that the user or the records have used too.
 
-        A whole question would not do, since it may state as a fact what has not happened in this case.
+        Its test questions would not do, since they may state as a fact what has not happened in this case.
         """
-        words = words_in(" ".join([rule.title, *self._templates[rule.id].questions]))
-        telling = [word for word in words if word.isalpha() and len(word) > 3 and word not in _FILLERS]
-        used = [word for word in dict.fromkeys(telling) if word in self._player.shown.words_of_case]
-        return used[: self._random.randint(_FEWEST_KEYWORDS + 1, _MOST_KEYWORDS)]
+        telling = [word for word in words_in(rule.title) if word.isalpha() and len(word) > 3 and word not in _FILLERS]
+        return [word for word in dict.fromkeys(telling) if word in self._player.shown.words_of_case]

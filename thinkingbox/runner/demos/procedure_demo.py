@@ -13,7 +13,7 @@ from thinkingbox.runner.demos.tracing import Trace
 
 async def play_procedure(player: Player, domain: Domain, trace: Trace, random: Random) -> None:
     """Take the procedure's steps, with searches of the policy before them and with messages in new words."""
-    policy = PolicyReader(player, domain, trace, random)
+    policy = PolicyReader(player, domain, trace)
     speaker = Speaker(player, domain.demos, random)
     reading_tools = {tool.name for tool in player.tools if not tool.writes}
     calls: list[Event] = []

@@ -118,7 +118,7 @@ guide = DemoGuide(
     actions=demos.ACTIONS | _ACTIONS,
     refused=demos.REFUSED
     | {
-        "not_eligible": "it doesn't qualify under our rules",
+        "not_eligible": "the account's records don't support it",
         "out_of_time": "the time limit for it has passed",
         "too_early": "it's too early for that",
     },
@@ -156,4 +156,5 @@ guide = DemoGuide(
         "In all I have paid back": "[In all, you get back|The total paid back is|Altogether, I've paid back] {value}.",
         "The fees come to": "[The charges come to|In all, I've charged|The total charged is] {value}.",
     },
+    read_first=demos.READ_FIRST,
 )

@@ -98,6 +98,7 @@ guide = DemoGuide(
     },
     may_refuse_in_part=True,
     refusals={
+        ("YC-3", "none"): "列车晚点的时间没有达到补偿标准",
         ("GQ-1", True): "车票已经改签过，每张票只能改签一次",
         ("GQ-2", False): "已经过了改签的截止时间",
         ("GQ-5", False): "距发车太近，已超过变更到站的时限",

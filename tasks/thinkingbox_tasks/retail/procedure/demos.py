@@ -127,6 +127,8 @@ guide = DemoGuide(
         ("GCD-1", False): "we can only replace a gift card for the person who bought it, and never a promotional one",
     },
     explanations={
+        ("ACC-5", True): "While an order is in dispute with your bank, any refund on it is for our payments team.",
+        ("BIL-1", False): "A pending hold on your card should have dropped off by now.",
         (
             "BIL-1",
             True,
@@ -159,5 +161,5 @@ guide = DemoGuide(
         "(In all, )?I have added store credit of": "[The store credit comes to|Your new store credit totals] {value}.",
         "In all, points added:": "[That adds {value} points in all|Altogether, you get {value} points].",
     },
-    read_first={"Payments": ["issue_refund", "charge_card", "issue_store_credit"]},
+    read_first=demos.READ_FIRST | {"Payments": ["issue_refund", "charge_card", "issue_store_credit"]},
 )

@@ -101,6 +101,9 @@ guide = DemoGuide(
         "unavailable": "there's nothing suitable available",
     },
     refusals={
+        ("CLM-1", False): "a claim needs a long enough delay, and has to be made in time",
+        ("DIS-5", False): "the schedule change is too small for a full refund",
+        ("DIS-6", False): "the time to reject the new schedule has passed",
         ("CAN-2", True): "the trip has already begun",
         ("CAN-8", True): "it would leave a minor traveling without an adult",
         ("CHG-1", False): "[it's too close to departure to change the flight|the cutoff for changes has passed]",
@@ -141,4 +144,5 @@ guide = DemoGuide(
         "The miles spent come to": "[That used|In all, it cost] {value} miles.",
         "The miles that I have given back come to": "[You get {value} miles back|{value} miles are back in your account].",
     },
+    read_first=demos.READ_FIRST,
 )

@@ -61,7 +61,7 @@ _ACTIONS = {
     "decide_expense_line reason=in_full": "approved {one line/# lines} in full",
     "decide_expense_line reason=capped": "approved {one line/# lines} up to the cap",
     "mark_report_settled": "settled the report",
-    "post_payroll": "[entered|put] {amount_cents:stated} on the next payslip for {employee_id} {reason}",
+    "post_payroll": "[entered|put] {amount_cents:stated} {reason} on the next payslip for {employee_id}",
     "record_leave": "booked {kind} leave from {first_day} to {last_day} (working days: {days:stated})",
     "decide_leave": "declined the leave of {leave_id.employee_id} {decision}",
     "decide_leave decision=approved": "approved the leave of {leave_id.employee_id}",
@@ -149,6 +149,7 @@ guide = DemoGuide(
         ("TRN-4", False): "the course costs more than is left in your training budget",
     },
     explanations={
+        ("HW-10", True): "Any damage to a work device has to be logged.",
         ("PPL-2", True): "A joiner can't be set up until their screening is clear.",
         ("LIC-4", False): "A seat at this price has to be bought by procurement.",
         ("EXP-13", True): "The payment is limited to what was left of your allowance.",
@@ -159,4 +160,5 @@ guide = DemoGuide(
     },
     rewordings=demos.REWORDINGS
     | {"The next step is for the goods.*": "[The next step is|We now wait] for the equipment to come back."},
+    read_first=demos.READ_FIRST,
 )

@@ -1,13 +1,13 @@
 """Writes the messages of a procedure's demonstration: the question at the start, and a report on each request."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
 from thinkingbox.base.records.brief import Line
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.text import join_text
-from thinkingbox.domain.generation.demo_guide import DemoGuide
+from thinkingbox.domain.generation.demo_guide import DemoGuide, Ruling
 from thinkingbox.runner.demos.player import Player
 from thinkingbox.runner.demos.speech.actions import Action, Narrator
 from thinkingbox.runner.demos.speech.templates import choose, fill, fresh_sentence
@@ -53,22 +53,19 @@ class Speaker:
         users = narrator.clauses([Action.of(call) for call in work if self._is_users(call)])
         recorded = narrator.clauses([Action.of(call) for call in paperwork])
 
-        reasons = self._for_rulings(report, is_refusal=True)
         is_refused = report.outcome in self._guide.refused
-        if is_refused and not reasons:
-            reasons = self._choose_each([self._guide.refused[report.outcome]])
-        reason = voice.reasons(reasons) or None
+        is_refused_whole = is_refused and not (own and self._guide.may_refuse_in_part)
+        refusal = self._refusal(report, voice.refusal if is_refused_whole else voice.partial_refusal)
         request = [self._brief.opening, *self._brief.later][min(number, len(self._brief.later))]
         start = [
             self._fill(voice.later_opener if number else voice.opener, name=self._name, topic=self._topic(request))
         ]
-        is_refused_whole = is_refused and not (own and self._guide.may_refuse_in_part)
         end = self._statements([each for each in report.statements if each.value not in narrator.stated])
-        end += self._for_rulings(report, is_refusal=False)
+        end += self._for_rulings(report, self._guide.explanations)
         if is_refused_whole:
-            start.append(self._fill(voice.refusal, reason=reason))
-        elif is_refused or reasons:
-            end.append(self._fill(voice.partial_refusal, reason=reason))
+            start += refusal
+        else:
+            end += refusal
         end += [self._reword(sentence) for sentence in dict.fromkeys(report.sentences)]
         if not (own or users or is_refused or any(end)):
             end.append(self._fill(voice.nothing_changed))
@@ -76,7 +73,7 @@ class Speaker:
             end += [self._fill(voice.recorded, clause=clause) for clause in recorded]
         end.append(self._fill(voice.closer))
         with_user = self._sentences(users, voice.user_did, voice.user_also_did)
-        first_frame = voice.separately if is_refused_whole and reason else voice.did
+        first_frame = voice.separately if is_refused_whole else voice.did
         return self._lay_out(start, own, first_frame, [*with_user, *end])
 
     def _lay_out(self, start: list[str], clauses: list[str], first_frame: str, end: list[str]) -> str:
@@ -92,11 +89,8 @@ class Speaker:
     def _sentences(self, clauses: list[str], first_frame: str, later_frame: str) -> list[str]:
         groups: list[list[str]] = []
         for clause in clauses:
-            pair = [*groups[-1], clause] if groups else []
-            if len(pair) == 2 and all(
-                len(each) <= _SHORT_CLAUSE and not re.search(", | and |，", each) for each in pair
-            ):
-                groups[-1] = pair
+            if groups and len(groups[-1]) == 1 and _go_together(groups[-1][0], clause):
+                groups[-1].append(clause)
             else:
                 groups.append([clause])
         sentences: list[str] = []
@@ -115,8 +109,19 @@ class Speaker:
         topic = self._guide.topics.get(str(request.facts.get("request")))
         return topic and choose(topic, self._random)
 
-    def _for_rulings(self, report: Report, *, is_refusal: bool) -> list[str]:
-        wordings = self._guide.refusals if is_refusal else self._guide.explanations
+    def _refusal(self, report: Report, frame: str) -> list[str]:
+        """Return the sentences that say no and why, which are none if nothing was refused."""
+        reasons = self._for_rulings(report, self._guide.refusals)
+        if not reasons:
+            if report.outcome not in self._guide.refused:
+                return []
+            reasons = self._choose_each([self._guide.refused[report.outcome]])
+        sentences = [self._fill(frame, reason=reasons[0] if reasons else None)]
+        for reason in reasons[1:]:
+            sentences.append(fresh_sentence(self._voice.further_reason, {"reason": reason}, sentences, self._random))
+        return sentences
+
+    def _for_rulings(self, report: Report, wordings: Mapping[Ruling, str]) -> list[str]:
         return self._choose_each(wordings[ruling] for ruling in report.rulings if ruling in wordings)
 
     def _statements(self, statements: Sequence[Statement]) -> list[str]:
@@ -146,6 +151,12 @@ class Speaker:
 
     def _fill(self, template: str, /, **fields: str | None) -> str:
         return fill(template, fields.get, self._random) or ""
+
+
+def _go_together(first: str, second: str) -> bool:
+    """Tell whether two clauses read well in one sentence: both are short and plain, and their verbs differ."""
+    are_plain = all(len(clause) <= _SHORT_CLAUSE and not re.search(", | and |，", clause) for clause in (first, second))
+    return are_plain and first.split()[0] != second.split()[0]
 
 
 def _paragraph(sentences: Iterable[str]) -> str:

@@ -41,7 +41,7 @@ class Voice:
     user_also_did = "[We've also|We have also] {clause}."
     unworded_action = "completed the step “{tool}”< for {row}>"
     refusal = (
-        "[[I'm sorry, but|I'm afraid|Unfortunately,] I [can't|am not able to] "
+        "[[I'm sorry, but|I'm afraid|Unfortunately,] I [can't|won't be able to] "
         "[go ahead with your request|do what you asked|do that for you]|"
         "[I'm sorry, but|I'm afraid] I have to [turn your request down|decline your request]]<[, because|:] {reason}>."
     )
@@ -49,6 +49,7 @@ class Voice:
         "[I couldn't do all of it|Part of this I couldn't do|I wasn't able to do everything|"
         "I'm afraid some of it wasn't possible]<[, because|:] {reason}>."
     )
+    further_reason = "[Also,|Besides that,|What's more,] {reason}."
     separately = "[Separately, I've|Apart from that, I've|I have, though,] {clause}."
     nothing_changed = "[Nothing needed changing.|I haven't had to change anything.]"
     closer = (
@@ -78,9 +79,6 @@ class Voice:
 
     def clauses(self, clauses: Sequence[str]) -> str:
         return self.listed(clauses)
-
-    def reasons(self, reasons: Sequence[str]) -> str:
-        return ", and ".join(reasons)
 
     def money(self, cents: int) -> str:
         return format_amount(cents, "$")
@@ -120,6 +118,7 @@ class ChineseVoice(Voice):
     partial_refusal = (
         "[不过，|抱歉，|需要说明的是，][有一部分没能办理|还有一部分办不了]<[，因为|：|，原因是]{reason}>。"
     )
+    further_reason = "[另外|还有|此外]，{reason}。"
     separately = "[另外，已|此外，已]{clause}。"
     nothing_changed = "[这次没有需要改动的地方。|这次不需要做任何改动。]"
     closer = "[请问还有其他需要吗？|还有什么可以帮您？|您还有其他问题吗？|如有其他需要，请随时告诉我。||]"
@@ -133,9 +132,6 @@ class ChineseVoice(Voice):
 
     def clauses(self, clauses: Sequence[str]) -> str:
         return "，并".join(clauses)
-
-    def reasons(self, reasons: Sequence[str]) -> str:
-        return "；".join(reasons)
 
     def money(self, cents: int) -> str:
         return f"{format_amount(cents).removesuffix('.00').replace(',', '')}元"

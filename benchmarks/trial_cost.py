@@ -28,6 +28,7 @@ from pydantic_core import to_json
 
 from benchmarks.instant_model import Scripts, instant_model
 from thinkingbox import Brief, Db, Refusal, Task, load_task, task_ids
+from thinkingbox.base.garbage_collection import collect_rarely
 from thinkingbox.base.records.events import Event, ToolResult
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Json
@@ -187,4 +188,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     for flag, default in {"--tasks": 10, "--trials": 20, "--rounds": 1}.items():
         parser.add_argument(flag, type=int, default=default)
+    collect_rarely()  # As `eval` does. The floor gains from it too.
     sys.exit(0 if asyncio.run(main(*vars(parser.parse_args()).values())) else 1)

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from benchmarks.speed import Comparison, cpu_seconds, interleaved
+from thinkingbox.base.garbage_collection import collect_rarely
 from thinkingbox.cli.main import run
 from thinkingbox.suites.folder import suite
 
@@ -47,5 +48,6 @@ def measure(scratch: Path) -> Comparison:
         os.environ["THINKINGBOX_CACHE"] = mkdtemp(dir=scratch)
         return build(shop_with(count, scratch))
 
+    collect_rarely()  # As the command does.
     build_new(1)  # Importing is not what is measured.
     return interleaved(lambda: build_new(2_000), lambda: build_new(200))

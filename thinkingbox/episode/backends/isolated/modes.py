@@ -11,7 +11,6 @@ from thinkingbox.base.extras import require_extra
 from thinkingbox.base.processes import python_command
 from thinkingbox.base.records.plan import Isolation, Plan
 from thinkingbox.base.terminal.output import format_count, print_note
-from thinkingbox.episode.backends.in_memory import open_in_memory
 from thinkingbox.episode.backends.interface import OpenBackend
 from thinkingbox.episode.host import TaskHost
 
@@ -26,6 +25,8 @@ _PROCESSES = 64
 def open_isolation(isolation: Isolation, host: TaskHost, domains: Collection[str]) -> Iterator[OpenBackend]:
     """Yield the function that opens a task's backend under this isolation."""
     if isolation == "memory":
+        from thinkingbox.episode.backends.in_memory import open_in_memory  # The MCP SDK takes a second to import.
+
         yield open_in_memory
         return
     from thinkingbox.episode.backends.isolated.backend import open_isolated

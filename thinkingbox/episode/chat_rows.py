@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from thinkingbox.base.records.events import END_CONVERSATION, MESSAGE_USER, NOT_SENT, Event, ToolResult, ToolSpec
 from thinkingbox.base.records.serialization import Json
@@ -48,8 +48,17 @@ def write_chat_rows(rows: Iterable[Json], out: BinaryIO) -> int:
 
 
 def _definition(tool: ToolSpec) -> Json:
-    function = {"name": tool.name, "description": tool.description, "parameters": tool.input_schema}
+    function = {"name": tool.name, "description": tool.description, "parameters": _loadable(tool.input_schema)}
     return {"type": "function", "function": function}
+
+
+def _loadable(value: Any) -> Any:
+    """Return a JSON value with each integer of over 64 bits as text. One would keep `datasets` from reading the file."""
+    if isinstance(value, dict):
+        return {name: _loadable(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_loadable(item) for item in value]
+    return str(value) if isinstance(value, int) and not -(2**63) <= value < 2**64 else value
 
 
 class _Chat:
@@ -128,7 +137,7 @@ class _Chat:
         call_id = f"call{self._calls:05}"  # Mistral's templates want nine letters and digits.
         if isinstance(arguments, str):
             arguments = {INVALID_JSON: arguments}
-        function = {"name": tool, "arguments": arguments or {}}
+        function = {"name": tool, "arguments": _loadable(arguments or {})}
         self._turn.setdefault("tool_calls", []).append({"id": call_id, "type": "function", "function": function})
         text = result.text if result.text.strip() else NO_OUTPUT
         content = result_text(ToolResult(text=text, error=result.error and self._marks_errors))

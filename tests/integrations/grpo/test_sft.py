@@ -118,6 +118,7 @@ def test_datasets_changes_no_row_and_other_templates_render_them(model, demos):
 
 def test_a_models_exported_run_trains_with_its_slips_and_its_reasoning(model, cli, endpoint, monkeypatch):
     odd = {"cents": "5", "member_id": None, "at": "2027-01-01", "zones": [1, "a", {}], "card": 2**70, "rate": 12.5}
+    odd |= {"edges": [-(2**63), 2**64 - 1]}
     endpoint.script(
         calls(("pay", {"cents": 5}), ("pay", "{cents"), ("fly", odd), text="One moment.", thought="Try both."),
         says(None),
@@ -128,5 +129,11 @@ def test_a_models_exported_run_trains_with_its_slips_and_its_reasoning(model, cl
     trainer, rows = trained_by_the_docs(model, "chats.jsonl", monkeypatch), rows_in("chats.jsonl")
     for row, example in zip(rows, trainer.train_dataset, strict=True):
         assert_trained_on(row, example, trainer.processing_class)
+    assert (
+        calls_in(rows[0]["messages"] + rows[1]["messages"]).count(
+            {"name": "fly", "arguments": odd | {"card": str(2**70)}}
+        )
+        == 1
+    )
     texts = map(trainer.processing_class.decode, trainer.train_dataset["input_ids"])
     assert any("<think>\nTry both.\n</think>" in text for text in texts)

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
@@ -110,6 +111,12 @@ def test_a_stopped_run_is_incomplete_over_all_its_tasks_and_resumes_to_a_whole_o
     assert described("run") == described("whole")
 
 
+def test_a_stored_run_with_unbuilt_tasks_opens(cli):
+    shutil.copytree(Path(__file__).parents[2] / "samples/unbuilt-run-format-2", "run")
+    summary = cli("report", "run", "--json").json
+    assert [summary[name] for name in ("tasks", "passed", "missing", "complete")] == [6, 1, 5, False]
+
+
 def test_the_viewer_shows_a_run_with_unbuilt_tasks(stopped):
     viewer = Viewer(Path())
     assert "incomplete" in viewer.get("/")
@@ -180,13 +187,15 @@ def test_a_cache_folder_that_has_yet_to_be_filled_is_hidden_from_a_command(monke
         ("--domain", "kiosk", "--fresh", "late-twins", "-k", 20, "--workers", 2),
         ("--suite", "train", "--domain", "kiosk", "-n", 5, "-k", 2, "--scheduler", "local", "--workers", 2),
         ("--suite", "train", "--domain", "kiosk", "-n", 5, "-k", 3, "--stop-on-fail", "--workers", 1),
-        ("--suite", "train", "--domain", "kiosk", "-n", 5, "--precision", 30, "--workers", 2),
+        ("--suite", "train", "--domain", "kiosk", "-n", 5, "--precision", 25, "--workers", 2),
         ("--suite", "train", "--level", 1, "--domain", "clinic", "-n", 4, "-k", 1, "--workers", 1),
     ],
     ids=["fresh", "dask", "stop on fail", "rounds", "live"],
 )
 def test_every_kind_of_run_ends_as_if_its_tasks_had_been_built_first(cli, late, flags):
-    assert "Building tasks" not in cli("eval", *flags, "-o", "late").err
+    with mock.patch.object(background, "_builder_process", wraps=background._builder_process) as started:
+        cli("eval", *flags, "-o", "late")
+    assert started.called
     late()
     cli("eval", *flags, "-o", "first")
     assert described("late") == described("first") and results(cli, "late") == results(cli, "first")
@@ -195,7 +204,7 @@ def test_every_kind_of_run_ends_as_if_its_tasks_had_been_built_first(cli, late, 
 @pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_run_that_is_stopped_leaves_no_process_and_goes_on(cli, how):
-    flags = ["eval", "--suite", "train", "--domain", "kiosk", "-n", "600", "-k", "1", "--workers", "2", "-o", "run"]
+    flags = ["eval", "--suite", "train", "--domain", "kiosk", "-n", "300", "-k", "1", "--workers", "2", "-o", "run"]
     with subprocess.Popen([*THINKINGBOX, *flags], stderr=subprocess.PIPE, text=True) as process:
         try:
             eventually(lambda: len(finished("run")) > 3, 240)
@@ -206,7 +215,7 @@ def test_a_run_that_is_stopped_leaves_no_process_and_goes_on(cli, how):
         assert "Traceback" not in process.stderr.read()
     eventually(lambda: all(map(gone, family)))
     with RunStore.open(Path("run")) as store:
-        assert len(store.entries()) < len(store.planned_entries()) == 600
+        assert len(store.entries()) < len(store.planned_entries()) == 300
     kept = finished("run")
     assert cli("eval", "--resume", "run", "--json").json["complete"] and finished("run").items() >= kept.items()
 

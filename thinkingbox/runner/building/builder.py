@@ -72,6 +72,8 @@ def main() -> None:
             to_driver.flush()
     except (EOFError, pickle.UnpicklingError, BrokenPipeError):  # The driver has gone.
         os._exit(1)
+    sys.stdout.flush()
+    os._exit(0)  # The driver waits for this process, so no thread that a scenario has left may hold it up.
 
 
 if __name__ == "__main__":

@@ -21,7 +21,14 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
         pass
     else:
         return _run_in_thread(work)
-    return asyncio.run(work)
+    results: list[T] = []
+
+    async def keep_result() -> None:
+        """The result is not returned, since in Python 3.11 `asyncio.run` would build its whole `repr` as it ends."""
+        results.append(await work)
+
+    asyncio.run(keep_result())
+    return results[0]
 
 
 def _run_in_thread(work: Coroutine[Any, Any, T]) -> T:

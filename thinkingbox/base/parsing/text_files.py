@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import stat
 from pathlib import Path
 
@@ -12,12 +13,11 @@ MAX_DEPTH = 32
 """How many levels deep a file's values may be nested."""
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 """Windows PowerShell writes UTF-16, and Excel's plain CSV is Windows-1252. With more choices, short files are misread."""
+_PRINTABLE_ASCII = re.compile(rb"[\t\n\r -~]*")
 
 
 def read_text(path: Path) -> str:
     """Return the text of a UTF-8, UTF-16 or Windows-1252 file, with every line ending as a line feed."""
-    import chardet
-
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -25,7 +25,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"]
+    encoding = _encoding_of(data)
     not_text = InputError(f"{path} is not plain text, or holds control characters. Save it as text, in UTF-8.")
     if encoding is None:
         raise not_text
@@ -37,6 +37,14 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         raise not_text
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding_of(data: bytes) -> str | None:
+    if _PRINTABLE_ASCII.fullmatch(data):  # Detecting it would take a tenth of the time that building a task file does.
+        return "ascii"
+    import chardet
+
+    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"]
 
 
 def load_env_file(path: Path = Path(".env")) -> None:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import yaml
 
 from thinkingbox.base.error_lists import ErrorCollector, LineError
+from thinkingbox.base.errors import InputError
 from thinkingbox.base.parsing.syntax_tree import Node
 from thinkingbox.base.parsing.text_files import MAX_DEPTH, read_text
 from thinkingbox.base.parsing.yaml_pitfalls import truncation_problem
@@ -21,6 +23,8 @@ MAX_VALUES = 200_000
 _SHORT = 5_000
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}\[\]\n]|[^\s{}\[\],:]+')
 _SPACES = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)?(?:[\w-]+:[ \xa0]+)?", re.MULTILINE)
+_LIBYAML_MAY_DIFFER = re.compile(r"[\t\ufeff]|(?<!\w)!|[|>][-+\d]*#|[\[{,]\s*\?")
+"""Matches what PyYAML's two parsers may read differently: a tab, a byte order mark, a tag, `|#` and `[?`."""
 
 
 def read_document(file: Path) -> Node:
@@ -35,8 +39,17 @@ def _parse_short(file: Path, text: str) -> Node:
 
 
 def _parse(file: Path, text: str) -> Node:
+    """The parser in Python decides what a file means and words its errors. The one in C is faster, and is tried first."""
+    if yaml.__with_libyaml__ and not _LIBYAML_MAY_DIFFER.search(text):
+        with suppress(InputError):
+            return _parse_with(file, text, use_libyaml=True)
+    return _parse_with(file, text, use_libyaml=False)
+
+
+def _parse_with(file: Path, text: str, *, use_libyaml: bool) -> Node:
     errors = ErrorCollector()
-    events = _json_events(file, text) if file.suffix.lower() == ".json" else _yaml_events(file, text, errors)
+    is_json = file.suffix.lower() == ".json"
+    events = _json_events(file, text) if is_json else _yaml_events(file, text, errors, use_libyaml)
     tree = _TreeBuilder(file, events, errors)
     with errors:
         nodes = [tree.node(event, 1) for event in events]
@@ -47,17 +60,19 @@ def _parse(file: Path, text: str) -> Node:
     return documents[0] if documents else Node("", file, 1)
 
 
-def _yaml_events(file: Path, text: str, errors: ErrorCollector) -> Iterator[yaml.Event]:
+def _yaml_events(file: Path, text: str, errors: ErrorCollector, use_libyaml: bool) -> Iterator[yaml.Event]:
     """A value that YAML would truncate is kept in `errors`. Invalid YAML is raised, since nothing after it can be read."""
     try:
         opened: list[yaml.CollectionStartEvent] = []
-        for event in yaml.parse(text, Loader=yaml.SafeLoader):
+        for event in yaml.parse(text, Loader=yaml.CSafeLoader if use_libyaml else yaml.SafeLoader):
             if isinstance(event, yaml.CollectionStartEvent):
                 opened.append(event)
             elif isinstance(event, yaml.CollectionEndEvent):
                 opened.pop()
             elif isinstance(event, yaml.ScalarEvent) and not event.style and event.end_mark:
                 in_brackets = bool(opened and opened[-1].flow_style)
+                if use_libyaml and in_brackets and "?" in event.value:
+                    raise InputError("Only libyaml allows a question mark within brackets.")
                 if problem := truncation_problem(event.value, text, event.end_mark.index, in_brackets):
                     errors.add(LineError(file, event.end_mark.line + 1, problem))
             if isinstance(event, yaml.NodeEvent | yaml.CollectionEndEvent):

@@ -4,6 +4,7 @@ import pytest
 
 from thinkingbox.base.records.events import Event
 from thinkingbox.runner.demos.grounding import foreknowledge
+from thinkingbox_sandboxes import fieldservice
 from thinkingbox_sandboxes.retail import sandbox
 
 INSTRUCTIONS = "Its sections are: Returns. GEN-1 See TKT-1."
@@ -32,6 +33,15 @@ def problems(*events):
 def test_what_nothing_has_shown_is_reported(event, new):
     [problem] = problems(event)
     assert repr(new) in problem
+
+
+def test_a_live_search_may_not_look_for_a_name_that_nothing_has_shown():
+    searches = [
+        call("search_records", table="order", filters=["status=late", "ship_on>=2027-04-01"], text="ORD-111111"),
+        call("search_records", table="site", text="Harbour"),
+    ]
+    [problem] = foreknowledge(fieldservice.sandbox, INSTRUCTIONS, [], [OPENING, *searches])
+    assert "'harbour'" in problem
 
 
 def test_what_the_user_or_a_result_has_shown_may_be_used():

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from thinkingbox import Brief, DemoGuide, Line
+from thinkingbox import Brief, DemoGuide, InputError, Line
 from thinkingbox.base.records.effects import Effect, Shape
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import NO_CLOCK
@@ -69,6 +69,23 @@ def test_only_the_amounts_that_the_policy_requires_are_stated(player):
         "charged two fines of $1.50 and $1.50 for late return",
         "charged a fine for damage",
     ]
+
+
+def test_a_write_whose_template_cannot_be_filled_is_still_told(player):
+    assert Narrator(player, GUIDE, Random(0)).clauses([Action("renew", {})]) == ["completed the step “renew”"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"actions": {"renew if late": "renewed it"}}, "conditions such as"),
+        ({"actions": {"renew": "[renewed|extended it"}}, "do not pair up"),
+        ({"rewordings": {"Done (": ""}}, "not a regular expression"),
+    ],
+)
+def test_a_malformed_guide_is_refused(fields, message):
+    with pytest.raises(InputError, match=message):
+        DemoGuide(**fields)
 
 
 def test_the_question_asks_only_for_what_is_needed_and_missing(player):

@@ -1,8 +1,10 @@
 """What a domain adds to its procedure so that demonstrations read well. No task or verdict depends on it."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.solution import Step
 
@@ -13,6 +15,8 @@ Recheck = Callable[[Json, Json, Sequence[str]], Sequence[Step]]
 
 It gets the first row that the write names, the write's arguments, and the ids in the user's request.
 """
+
+_ACTION_KEY = re.compile(r"[\w-]+( [\w.]+(=[^\s=>]+|>-?[0-9]+))*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,3 +70,21 @@ class DemoGuide:
     """The reads that a live domain's handbook calls for just before each of these writes."""
     read_after: Mapping[str, Recheck] = field(default_factory=dict)
     """The reads that it calls for just after them."""
+
+    def __post_init__(self) -> None:
+        for key in self.actions:
+            if not _ACTION_KEY.fullmatch(key):
+                raise AuthoringError(f"The action {key!r} must be a tool's name, then conditions such as reason=late.")
+        for pattern in self.rewordings:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise AuthoringError(f"The rewording {pattern!r} is not a regular expression: {error}.") from None
+        plain = (self.topics, self.questions, self.names, self.refused, self.refusals, self.explanations)
+        templates = [template for group in (*plain, self.rewordings) for template in group.values()]
+        for clauses in self.actions.values():
+            templates += [clauses] if isinstance(clauses, str) else clauses
+        for template in templates:
+            for opening, closing in ("[]", "<>", "{}"):
+                if template.count(opening) != template.count(closing):
+                    raise AuthoringError(f"In the template {template!r}, {opening} and {closing} do not pair up.")

@@ -18,6 +18,8 @@ from thinkingbox.runner.demos.tracing import trace_procedure
 
 async def demonstrate(draw: Draw, task: Task, unstored: Task) -> Json:
     """Return the row of a task, or raise `NotDemonstrated`. `unstored` is the task with its facts as Python values."""
+    if task.needs_judge:
+        raise NotDemonstrated("Only a judge could say that it passes, and demonstrations are made without a model.")
     domain = draw.slot.domain
     random = Random(f"demo/{task.id}")
     async with Episode(task, backend=open_direct) as episode:

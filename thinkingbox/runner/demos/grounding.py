@@ -7,9 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 from thinkingbox.base.records.events import SEARCH_POLICY, Event, ToolSpec
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.domain.live.links import ids_in
+from thinkingbox.domain.sandbox.live.tables import ROW_ID
 from thinkingbox.domain.sandbox.policy import RULE_ID
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 
+_FILTERED_COLUMN = re.compile(r"^\w+ *[!<=>]+")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -83,10 +85,15 @@ def _new_in(event: Event, sandbox: Sandbox, shown: Shown) -> Iterator[str]:
 
 
 def _names_and_codes(sandbox: Sandbox, name: str, sent: Json) -> Iterator[str]:
-    """Yield the texts among a call's arguments, other than dates, listed choices and the agent's own wording."""
+    """Yield the texts among a call's arguments, other than dates, listed choices and what the agent writes in its own words."""
     tool, arguments = sandbox.resolve(name, sent)
     for argument, value in arguments.items():
         schema = tool.spec.input_schema["properties"][argument]
-        is_own_choice = {"enum", "format"} & schema.get("items", schema).keys()
-        if not is_own_choice and tool.grading[argument].compare != "free":
-            yield from (text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str))
+        if {"enum", "format"} & schema.get("items", schema).keys():
+            continue
+        texts = [text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)]
+        if tool.grading[argument].compare != "free":
+            yield from texts
+        elif not tool.spec.writes:  # These are the words or the filters of a search.
+            sought = " ".join(_FILTERED_COLUMN.sub("", ROW_ID.sub("", text)) for text in texts)
+            yield from filter(str.isalpha, words_in(sought))

@@ -26,6 +26,8 @@ class Action:
 
     tool: str
     fields: Json
+    is_overwritten: bool = False
+    """Whether a later call has overwritten some of it, so that there may be nothing left to tell."""
 
     @classmethod
     def of(cls, event: Event) -> "Action":
@@ -56,10 +58,14 @@ class Narrator:
         groups: dict[str, list[Json]] = {}
         for action in actions:
             fields = {"tool": action.tool} | action.fields
-            for template in self._templates_for(action):
-                wording = chosen.setdefault(template, choose(template, self._random))
-                if kept := with_known_parts(wording, partial(self._words, fields)):
-                    groups.setdefault(kept, []).append(fields)
+            lookup = partial(self._words, fields)
+            templates = self._templates_for(action)
+            wordings = [chosen.setdefault(template, choose(template, self._random)) for template in templates]
+            kept = [clause for wording in wordings if (clause := with_known_parts(wording, lookup))]
+            if any(templates) and not kept and not action.is_overwritten:  # A write must not go untold by accident.
+                kept = [str(with_known_parts(self._voice.unworded_action, lookup))]
+            for clause in kept:
+                groups.setdefault(clause, []).append(fields)
         return [
             self._merge(template, like) for template, group in groups.items() for like in self._sort(template, group)
         ]

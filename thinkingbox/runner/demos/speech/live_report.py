@@ -84,7 +84,8 @@ class _Writer:
             for column, value in effect.after.items()
             if isinstance(value, str) and effect.before[column] != value != self._player.rows[effect.key][1][column]
         ]
-        return Action(action.tool, {name: value for name, value in action.fields.items() if value not in overwritten})
+        standing = {name: value for name, value in action.fields.items() if value not in overwritten}
+        return Action(action.tool, standing, is_overwritten=bool(overwritten))
 
 
 def _target(tool: str, arguments: object) -> tuple[str, ...]:

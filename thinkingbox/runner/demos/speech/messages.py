@@ -47,6 +47,8 @@ class Speaker:
         voice = self._voice
         narrator = Narrator(self._player, self._guide, self._random, [each.value for each in report.statements])
         writes = [call for call in calls if call.effects]
+        if not self._guide.actions and (report.sentences or report.statements):
+            writes = []  # The procedure's own sentences read better than the names of tools.
         paperwork = [call for call in writes if self._is_paperwork(call)]
         work = [call for call in writes if call not in paperwork]
         own = narrator.clauses([Action.of(call) for call in work if not self._is_users(call)])

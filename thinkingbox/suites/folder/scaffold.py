@@ -8,7 +8,7 @@ from pathlib import Path
 from thinkingbox.base import plugins
 from thinkingbox.base.atomic_write import new_folder
 from thinkingbox.base.errors import InputError
-from thinkingbox.suites.installed.catalog import TRAIN
+from thinkingbox.suites.installed.suite import is_installed
 
 _FILES = ("suite.yaml", "domain.py", "policy.md", "tasks/wrong-order-number.yaml", "tasks/orders.csv")
 _PLACEHOLDER = 'name="shop"'
@@ -17,7 +17,7 @@ _PLACEHOLDER = 'name="shop"'
 def name_for(folder: Path) -> str:
     """Return the name that a new suite's domain takes from its folder, after checking that it is free."""
     name = re.sub(r"[^\w.-]+", "_", Path(os.path.realpath(folder)).name).strip("_.-")[:100]
-    if not name or name in (*plugins.installed("sandbox"), *plugins.installed("suite"), TRAIN):
+    if not name or name in plugins.installed("sandbox") or is_installed(name):
         raise InputError(f"The domain would take the folder's name, and {name!r} is not free. Choose another.")
     return name
 

@@ -34,8 +34,9 @@ Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 NewFolder = Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")]
 
 SUITE_HELP = (
-    "The suite of tasks: core, dual, live, train (which needs -n), the folder of your own suite, thinkingbox-bench:PATH, or a "
-    "dataset. A dataset is DIR or hf://REPO[@REVISION], followed by #SPLIT for a split other than test."
+    "The suite of tasks: core, core-mini, dual, live, live-mini, train (which needs -n), the folder of your own suite, "
+    "thinkingbox-bench:PATH, or a dataset. A dataset is DIR or hf://REPO[@REVISION], "
+    "followed by #SPLIT for a split other than test."
 )
 DEFAULT_STEPS = "200, and more for a live task"
 SEED_HELP = "The seed that picks the tasks of the suite train, and the mistakes of the baseline careless."

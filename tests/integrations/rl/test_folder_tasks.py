@@ -21,6 +21,7 @@ from tests.support.suites import BOOKING, ROOT, edit, gym, write
 from thinkingbox import InputError, load_task, task_ids
 from thinkingbox.integrations.rl.episode_factory import EpisodeFactory
 from thinkingbox.integrations.trl import environment_factory, training_rows
+from thinkingbox.suites.task_length import task_tokens
 
 pytestmark = pytest.mark.usefixtures("no_wait_for_late_writes", "only_loopback")
 KIOSK_FILES = ROOT / "tests/samples/suite-format-1"
@@ -50,6 +51,11 @@ def test_training_draws_new_tasks_from_the_scenarios_which_can_be_loaded_by_id(s
         tasks.append(task := load_task(task_of(environment).id, suite="shop"))
         assert prompt.endswith(task.opening) and reward_for(environment, task.solution.steps) == 1
         assert environment.reset(**row) == prompt and environment.get_reward() == 0
+    for row, task in zip(rows, tasks, strict=True):
+        tokens = task_tokens(task)
+        assert (row["prompt_tokens"], row["completion_tokens"]) == pytest.approx(
+            (tokens.prompt, tokens.completion), rel=0.4
+        )
     assert len({task.opening for task in tasks} - public) == 8 and len({task.variant for task in tasks}) > 1
 
 

@@ -11,10 +11,14 @@ from tests.support.command import mcp_player
 from tests.support.endpoint import calls, says
 from tests.support.suites import ROOT, edit, gym, write
 from thinkingbox import evaluate, load_task, task_ids
+from thinkingbox.base.languages import ENGLISH
+from thinkingbox.base.records.plan import AgentSpec
 from thinkingbox.base.records.task import Closing
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.episode.episode import MAX_MESSAGE_LENGTH, Episode
+from thinkingbox.runner.plan.build_plan import mark_unbuilt
 from thinkingbox.suites.dataset.layout import CANARY
+from thinkingbox.suites.loading import open_suite
 
 SAMPLES = ROOT / "tests/samples"
 ONCE = ("-k", 1, "--workers", 1, "-o", "run")
@@ -217,14 +221,31 @@ def test_a_datasets_run_needs_nothing_of_its_dataset(cli, endpoint):
     assert_shown(chats(cli).lines[0], endpoint.requests[-1])
 
 
+def test_a_run_that_stopped_before_all_its_tasks_were_built_is_exported(cli):
+    cli("eval", "--suite", shutil.copytree(SAMPLES / "dataset-format-2", "rows"), *ONCE)
+    whole = chats(cli).lines
+    with RunStore.open(Path("run"), write=True) as store:
+        mark_unbuilt(store, open_suite("rows"), "source")
+    shutil.rmtree("rows")
+    assert chats(cli).lines == whole
+
+
 def test_a_stored_run_gives_the_rows_of_format_1(cli):
     """If a fixed phrase of the prompts is reworded, earlier runs must keep theirs."""
     shutil.copytree(SAMPLES / "run-format-2", "run")
     assert chats(cli).lines == [json.loads(line) for line in (SAMPLES / "chat-format-1.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.heavy
 def test_a_run_of_the_last_release_has_that_releases_prompt(cli):
     shutil.copytree(SAMPLES / "played-core", "run")
-    rows = chats(cli).lines
-    assert len(rows) == 5
-    assert all("Everything that you write outside a tool call" in row["messages"][0]["content"] for row in rows)
+    sentence = (
+        "Everything that you write outside a tool call is shown to the user, "
+        "and they answer when you write without calling a tool."
+    )
+    prompts = [row["messages"][0]["content"] for row in chats(cli).lines]
+    assert len(prompts) == 5 and all(sentence in prompt for prompt in prompts)
+    with RunStore.open(Path("run"), write=True) as store:
+        store.set_plan(store.plan.model_copy(update={"agent": AgentSpec(kind="command", name="agent.sh")}))
+    for_a_command = [prompt.replace(sentence, ENGLISH.talk_by_tool) for prompt in prompts]
+    assert [row["messages"][0]["content"] for row in chats(cli).lines] == for_a_command

@@ -84,8 +84,10 @@ def _hint(schema: Any) -> Any:
     if choices and not any(isinstance(choice, dict | list) for choice in choices):
         return Literal[tuple(choices)]
     kind = schema.get("type")
-    options = [schema | {"type": each} for each in kind] if isinstance(kind, list) else []
-    if options := options or schema.get("anyOf") or schema.get("oneOf"):
+    options = schema.get("anyOf") or schema.get("oneOf")
+    if isinstance(kind, list):
+        options = [schema | {"type": each} for each in kind]
+    if options:
         hints = [_hint(option) for option in options]
         return Any if Any in hints else reduce(or_, hints)
     if kind == "array":

@@ -12,7 +12,7 @@ from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.task import Setting, Task
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.domain.generation.manifest import CORE
-from thinkingbox.runner.plan.fingerprint import fingerprint
+from thinkingbox.runner.plan.fingerprint import is_partial, partial_fingerprint, whole_fingerprint
 from thinkingbox.runner.plan.suite_outline import sandbox_tool_digests
 from thinkingbox.suites.installed.suite import InstalledSuite
 from thinkingbox.suites.interface import Suite
@@ -61,4 +61,7 @@ def _have_changed(store: RunStore, settings: list[Setting], suite: Suite) -> boo
     plan = store.plan
     if plan.tools:
         return plan.tools != sandbox_tool_digests(settings, suite)
-    return "tools" in plan.fingerprint and plan.fingerprint["tools"] != fingerprint(store, suite)["tools"]
+    if "tools" not in plan.fingerprint:  # The run was stopped while its tasks were being stored.
+        return False
+    now = partial_fingerprint(store, suite, None) if is_partial(plan.fingerprint) else whole_fingerprint(store, suite)
+    return now["tools"] != plan.fingerprint["tools"]

@@ -25,3 +25,14 @@ def test_remembered_attempts_get_just_what_each_would_get_from_a_fresh_database(
                 for call in attempt:
                     answer = rehearsal.call(*call)
                     assert (answer.tool_result, answer.effects) == (fresh.call(*call), fresh.take_effects())
+
+
+def test_a_call_is_made_again_only_after_a_change_to_a_table_that_it_uses():
+    task = kiosk_task("plain")
+    held = {"pass_id": task.rows["pass"][0]["id"]}
+    with closing(CallCache(SandboxInstance.of(task))) as calls:
+        first = calls.call("get_pass", held)
+        assert calls.call("pay", {"member_id": task.rows["member"][0]["id"], "cents": 1}).effects
+        assert calls.call("get_pass", held) is first
+        assert calls.call("edit_pass", held | {"zones": ["moon"]}).effects
+        assert calls.call("get_pass", held).result.zones == ["moon"]

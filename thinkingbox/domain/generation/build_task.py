@@ -7,6 +7,7 @@ from functools import lru_cache
 from random import Random
 
 from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.garbage_collection import rare_collections
 from thinkingbox.base.records.serialization import canonical_json
 from thinkingbox.base.records.solution import Solution
 from thinkingbox.base.records.task import Setting, Task
@@ -74,12 +75,14 @@ def build_background(domain: Domain, seed: str) -> Background:
     return Background(terms, world.planted, domain.sandbox.setting(terms, world.rows()))
 
 
+@rare_collections()
 def build_from_draw(draw: Draw) -> Task:
     return as_stored(build_unstored(draw))
 
 
+@rare_collections()
 def build_without_flips(draw: Draw) -> Task:
-    """Build a task without its flipped rules, which is several times faster than `build`.
+    """Build a task without its flipped rules, which is faster than `build_from_draw`.
 
     The task gives the same findings, but no diagnosis, and has another hash.
     """

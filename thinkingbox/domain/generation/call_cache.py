@@ -1,7 +1,10 @@
-"""Caches tool calls by database state, since the many runs of a procedure on one task mostly repeat each other."""
+"""Caches tool calls by the rows that they use, since the many runs of a procedure on one task mostly repeat each other."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import takewhile
+from operator import is_
 from typing import Any
 
 from thinkingbox.base.records.dual_control import ASK_USER
@@ -12,6 +15,8 @@ from thinkingbox.base.records.solution import Step
 from thinkingbox.base.records.task import Fault
 from thinkingbox.domain.sandbox.db import Refusal
 from thinkingbox.domain.sandbox.instance import SandboxInstance, Timeout, as_result
+from thinkingbox.domain.sandbox.sandbox import Sandbox
+from thinkingbox.domain.sandbox.tables import sql_table
 
 
 @dataclass(frozen=True)
@@ -29,63 +34,83 @@ class CachedCall:
         return as_result(self.error or self.result)
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class _State:
-    """A state of the database, and the calls that have been made from it."""
+    """A state of the database."""
 
     effects: list[Effect]
     """Every change since the start, in order."""
     faults: list[Fault]
-    calls: dict[tuple[str, str], tuple[CachedCall, "_State"]] = field(default_factory=dict)
+    last_changes: dict[str, Effect]
+    """Each table's last change. Two states that have the same object here have the same rows in that table."""
+
+    def after(self, effects: list[Effect], faults: list[Fault]) -> "_State":
+        if not effects and faults == self.faults:
+            return self
+        return _State(self.effects + effects, faults, self.last_changes | {effect.table: effect for effect in effects})
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A call that has been made, and what its outcome depended on."""
+
+    call: CachedCall
+    made_in: _State
+    tables: set[str]
+    faults_left: list[Fault]
+
+    def holds_in(self, state: _State) -> bool:
+        if state is self.made_in:
+            return True
+        then, now = self.made_in.last_changes, state.last_changes
+        return state.faults == self.made_in.faults and all(then.get(name) is now.get(name) for name in self.tables)
 
 
 class CallCache:
-    """A sandbox instance that runs each call only once from each state, and can go back to the start."""
+    """A sandbox instance that can go back to the start, and repeats a call only if a table that it uses has changed."""
 
     def __init__(self, instance: SandboxInstance) -> None:
         self._instance = instance
         self.sandbox = instance.sandbox
-        self._start = _State([], list(instance.pending_faults))
+        self._entries: defaultdict[tuple[str, str], list[_Entry]] = defaultdict(list)
+        self._start = _State([], list(instance.pending_faults), {})
         self._current = self._start
-        self._in_database = self._start
-        """The state that the database holds. It is brought up to the current one only for a call that is not cached."""
+        self._in_database: list[Effect] = []
+        """The changes that the database holds. It is brought up to date only for a call that is not cached."""
 
     def restart(self) -> None:
         self._current = self._start
 
     def call(self, tool: str, arguments: Json) -> CachedCall:
-        key = (tool, repr(arguments))
-        if key not in self._current.calls:
+        entries = self._entries[tool, repr(arguments)]
+        entry = next((entry for entry in entries if entry.holds_in(self._current)), None)
+        if entry is None:
             self._update_database()
-            self._current.calls[key] = self._run(tool, arguments)
-        call, self._current = self._current.calls[key]
-        return call
+            entry = self._run(tool, arguments)
+            entries.append(entry)
+            self._in_database = self._in_database + entry.call.effects
+        self._current = self._current.after(entry.call.effects, entry.faults_left)
+        return entry.call
 
     def close(self) -> None:
         self._instance.close()
 
     def _update_database(self) -> None:
-        applied = self._in_database.effects
-        wanted = self._current.effects
-        if applied is not wanted:
-            shared = sum(old is new for old, new in zip(applied, wanted, strict=False))
-            undone = [
-                Effect(table=e.table, key=e.key, before=e.after, after=e.before) for e in reversed(applied[shared:])
-            ]
+        applied, wanted = self._in_database, self._current.effects
+        shared = sum(takewhile(bool, map(is_, applied, wanted)))
+        undone = [Effect(table=e.table, key=e.key, before=e.after, after=e.before) for e in reversed(applied[shared:])]
+        if undone or wanted[shared:]:
             self._instance.apply_effects(net_effects([*undone, *wanted[shared:]]))
         self._instance.pending_faults = list(self._current.faults)
-        self._in_database = self._current
+        self._in_database = wanted
 
-    def _run(self, tool: str, arguments: Json) -> tuple[CachedCall, _State]:
+    def _run(self, tool: str, arguments: Json) -> _Entry:
         result = error = None
         try:
             result = self._instance.invoke(tool, arguments)
         except (Refusal, Timeout) as raised:
             error = raised
         effects = self._instance.take_effects()
-        faults = self._instance.pending_faults
-        if effects or faults != self._in_database.faults:
-            self._in_database = _State(self._in_database.effects + effects, list(faults))
         step = Step(
             tool=tool,
             arguments=arguments,
@@ -94,4 +119,15 @@ class CallCache:
             creates=[effect.key for effect in effects if effect.action == "insert"],
             changes=cells_changed(effects) if tool == ASK_USER else [],
         )
-        return CachedCall(result, error, effects, step), self._in_database
+        tables = self._instance.tables_used
+        if tables and self.sandbox.resolve(tool, arguments)[0].spec.writes:
+            # SQLite checks a write's foreign keys by itself.
+            tables = tables.union(*(_parents_by_table(self.sandbox).get(name, ()) for name in tables))
+        faults_left = list(self._instance.pending_faults)
+        return _Entry(CachedCall(result, error, effects, step), self._current, tables, faults_left)
+
+
+@cache
+def _parents_by_table(sandbox: Sandbox) -> dict[str, set[str]]:
+    tables = map(sql_table, sandbox.tables)
+    return {table.name: {key.column.table.name for key in table.foreign_keys} for table in tables}

@@ -18,6 +18,7 @@ from thinkingbox.base.records.task import Setting
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.domain.sandbox.tables import sql_table
 
+_JSON_TYPES = (list, dict)
 _of_settings: LruCache[tuple[Sandbox, str], bytes] = LruCache(32)
 _of_tasks: LruCache[tuple[Sandbox, str], bytes] = LruCache(32)
 
@@ -39,7 +40,7 @@ def insert_rows(database: sqlite3.Connection, table: str, rows: list[Json], *, o
         columns = list(rows[0])
         names = ",".join(f'"{column}"' for column in columns)
         marks = ",".join("?" * len(columns))
-        cells = [[json.dumps(row[c]) if isinstance(row[c], list | dict) else row[c] for c in columns] for row in rows]
+        cells = [[json.dumps(row[c]) if isinstance(row[c], _JSON_TYPES) else row[c] for c in columns] for row in rows]
         changes = ",".join(f'"{column}" = excluded."{column}"' for column in columns)
         on_conflict = f"ON CONFLICT (id) DO UPDATE SET {changes}" if overwrite else ""
         database.executemany(f'INSERT INTO "{table}" ({names}) VALUES ({marks}) {on_conflict}', cells)

@@ -56,6 +56,8 @@ class SandboxInstance:
         self.sqlite.execute("PRAGMA foreign_keys = ON")
         self._changes: list[Effect] = []
         self._new_ids = NewIds()
+        self.tables_used: set[str] = set()
+        """The names of the tables that the last call read or wrote."""
 
     @classmethod
     def of(cls, task: Task, sandbox: Sandbox | None = None) -> Self:
@@ -68,6 +70,7 @@ class SandboxInstance:
     def invoke(self, name: str, arguments: Json) -> Any:
         """Run a tool and return its Python result. Any exception but `Refusal` and `Timeout` is a bug in the tool."""
         sandbox = self.sandbox
+        self.tables_used = set()
         tool, arguments = sandbox.resolve(name, arguments)
         name = tool.spec.name
         values = {key: in_zone(value, self._now.tzinfo) for key, value in tool.parse(arguments).items()}
@@ -75,6 +78,7 @@ class SandboxInstance:
             transaction = Transaction(self.sqlite, sandbox.agent_tables, sandbox.user_table_names, self._new_ids)
         else:
             transaction = Transaction(self.sqlite, sandbox.tables, new_ids=self._new_ids)
+        self.tables_used = transaction.tables_used
         if self._races and tool.spec.writes:
             self._yield_to(self._races.take_before_write(str(arguments)))
         with transaction:

@@ -39,6 +39,8 @@ class Transaction:
     ) -> None:
         self.tables = tables
         self.new_ids = new_ids or NewIds()
+        self.tables_used: set[str] = set()
+        """The names of the tables that have been read or written."""
         self._hidden = hidden
         self._database = database
         self._loaded: dict[tuple[type[Table], str], _LoadedRow] = {}
@@ -71,7 +73,7 @@ class Transaction:
         return cast(T, found.row) if found else None
 
     def select(self, layout: TableLayout[T], statement: str, values: Sequence[Any]) -> list[T]:
-        self._require_visible(layout.name)
+        self._use(layout.name)
         self.flush()
         return [
             self.loaded(layout.table, cells[layout.id_at]) or self._track(layout, layout.row(cells), cells)
@@ -81,7 +83,7 @@ class Transaction:
     def insert(self, row: Table) -> None:
         self.flush()
         layout = layout_of(type(row))
-        self._require_visible(layout.name)
+        self._use(layout.name)
         # A row from `model_copy` has not been validated, and shares its lists.
         vars(row).update(vars(layout.table(**{column: vars(row)[column] for column in layout.columns})))
         self._database.execute(layout.insert, [layout.cell(column, vars(row)[column]) for column in layout.columns])
@@ -171,13 +173,14 @@ class Transaction:
             raise
         finally:
             self._database.set_authorizer(None)
-        for name in touched:
-            self._require_visible(name)
+        for name in filter(None, touched):
+            self._use(name)
         return [layout for layout in map(layout_of, self.tables) if layout.name in written]
 
-    def _require_visible(self, table: str | None) -> None:
+    def _use(self, table: str) -> None:
         if table in self._hidden:
             raise RuntimeError(f"{table} is the user's table, which a tool of the agent's may not touch")
+        self.tables_used.add(table)
 
     def _dump(self, layout: TableLayout[Any]) -> dict[str, Cells]:
         return {cells[layout.id_at]: cells for cells in self._database.execute(layout.select("", ()))}

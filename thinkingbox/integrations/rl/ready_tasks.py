@@ -52,7 +52,7 @@ class ReadyTasks:
 
     def _prepare(self, task_id: str, fresh: str | None) -> ReadyTask:
         task = self._build(task_id, fresh)
-        return ReadyTask(task, starting_snapshot(task.sandbox, task.setting, task.rows, task.hash))
+        return ReadyTask(task, starting_snapshot(task.sandbox, task.setting, task.rows))
 
 
 @cache

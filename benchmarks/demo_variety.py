@@ -30,7 +30,7 @@ def masked_messages(row: dict) -> list[str]:
 
 def shares(texts: list[str]) -> str:
     counts = Counter(texts)
-    return f"{len(texts):,} | {len(counts) / len(texts):.0%} | {counts.most_common(1)[0][1] / len(texts):.1%}"
+    return f"{len(texts):,} | {len(counts) / len(texts):.1%} | {counts.most_common(1)[0][1] / len(texts):.1%}"
 
 
 def main(files: list[str]) -> None:
@@ -41,7 +41,9 @@ def main(files: list[str]) -> None:
                 by_language[f"{file}, {'Chinese' if row['domain'] == 'railway' else 'English'}"] += masked_messages(row)
     print("| | Messages | Distinct | Commonest | Sentences | Distinct | Commonest |")
     for label, messages in by_language.items():
-        sentences = [sentence for message in messages for sentence in _SENTENCE_END.split(message) if sentence.strip()]
+        sentences = [
+            sentence for message in messages for sentence in _SENTENCE_END.split(message) if sentence.strip("_. ")
+        ]
         print(f"| {label} | {shares(messages)} | {shares(sentences)} |")
 
 

@@ -45,7 +45,7 @@ guide = DemoGuide(
             "extended {authorisation_id} by {days} days",
         ),
         "refund_prepayment": "[refunded|paid back] ${amount} on {prepayment_id}",
-        "transfer_stock": "[arranged|booked] a transfer of {packs} of {product_id} from {from_id} to {to_id} for {day}",
+        "transfer_stock": "[arranged|booked] a transfer of {product_id} (packs: {packs}) from {from_id} to {to_id} for {day}",
         "update_delivery": (
             "moved {delivery_id} to {next_on}",
             "redirected {delivery_id} to {to_id}",

@@ -41,7 +41,7 @@ guide = DemoGuide(
         "update_portal_link": "pointed {link_id} at {site_id}",
         "reduce_purchase": "[cut|reduced] {purchase_id} to {quantity}",
         "reduce_purchase quantity=0": "cancelled {purchase_id}",
-        "transfer_stock": "[arranged|booked] a transfer of {quantity} of {product_id} from {from_id} to {to_id}",
+        "transfer_stock": "[arranged|booked] a transfer of {product_id} (quantity {quantity}) from {from_id} to {to_id}",
         "update_visit": (
             "[moved|rebooked] {visit_id} to {day}",
             "put {visit_id} in the {slot} slot",

@@ -17,6 +17,7 @@ READ_FIRST = {"Tickets": ["create_ticket", "update_ticket"]}
 REFUSED = {"unverified": "[that support code doesn't match our records|I couldn't verify you with that code]"}
 
 REWORDINGS = {
+    "I have recorded this as: awaiting customer.": "[The next step is yours.|For now, we need to hear back from you.]",
     "I have recorded this as: .*": "",
     "I'm sorry, that code doesn't match.*": "",
     "Your request has not been carried out, because.*": (

@@ -145,7 +145,7 @@ guide = DemoGuide(
     },
     explanations={
         ("JNT-1", False): "We need the joint holder's consent before we can go further.",
-        ("IDV-3", False): "We still need valid proof of both identity and address, so the next step is yours.",
+        ("IDV-3", False): "We still need valid proof of both identity and address.",
         ("FRD-2", True): "Because this was reported late, an excess applies.",
         ("INT-2", True): "There were too many withdrawals that month for the full rate.",
         ("LIF-3", True): "When a device leaves your hands, we cut its access and block any payee saved from it since.",

@@ -129,7 +129,7 @@ guide = DemoGuide(
         (
             "CAN-10",
             False,
-        ): "We need a valid medical certificate before we can cancel on medical terms, so the next step is yours.",
+        ): "We need a valid medical certificate before we can cancel on medical terms.",
         ("GRP-1", True): "Releasing that many places would take the group below its minimum size.",
         ("CLM-5", True): "The compensation is paid less our commission.",
         ("CAR-4", True): "A passport on the booking expires too soon for this trip.",

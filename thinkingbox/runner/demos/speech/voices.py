@@ -30,7 +30,7 @@ class Voice:
     any_details = "[the details|a few more details]"
     opener = (
         "[Thanks for waiting<, {name}>.|Thank you for your patience.|Thanks<, {name}>.|I've looked into {topic}.|"
-        "I've been through {topic}<, {name}>.|Here's where things stand< with {topic}>.|||]"
+        "I've checked on {topic}<, {name}>.|I have an answer for you< on {topic}>.|||]"
     )
     later_opener = "[I've looked into {topic} too.|Now for {topic}.|That brings me to {topic}.|Thanks for waiting.||]"
     did = "[I've|I've|I have] {clause}."
@@ -58,7 +58,7 @@ class Voice:
     )
     statement = "{words} {value}."
 
-    live_opener = "[Here's where things stand.|I've been through it all.|Here's what I did.|Here is the outcome.||]"
+    live_opener = "[Here's where things stand.|I've looked into it all.|Here's what I did.|Here is the outcome.||]"
     because_of_lead = (
         "[Because of what I found on {lead}, I've {clause}.|After checking {lead}, I've {clause}.|"
         "Given what {lead} shows, I've {clause}.|"

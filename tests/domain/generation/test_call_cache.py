@@ -29,10 +29,10 @@ def test_remembered_attempts_get_just_what_each_would_get_from_a_fresh_database(
 
 def test_a_call_is_made_again_only_after_a_change_to_a_table_that_it_uses():
     task = kiosk_task("plain")
-    held = {"pass_id": task.rows["pass"][0]["id"]}
+    payment = {"member_id": task.rows["member"][0]["id"], "cents": 1}
     with closing(CallCache(SandboxInstance.of(task))) as calls:
-        first = calls.call("get_pass", held)
-        assert calls.call("pay", {"member_id": task.rows["member"][0]["id"], "cents": 1}).effects
-        assert calls.call("get_pass", held) is first
-        assert calls.call("edit_pass", held | {"zones": ["moon"]}).effects
-        assert calls.call("get_pass", held).result.zones == ["moon"]
+        first = calls.call("pay", payment)
+        calls.restart()
+        assert calls.call("edit_pass", {"pass_id": task.rows["pass"][0]["id"], "zones": ["moon"]}).effects
+        assert calls.call("pay", payment) is first
+        assert calls.call("pay", payment).result.id != first.result.id

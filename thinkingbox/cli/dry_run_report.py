@@ -10,8 +10,9 @@ from thinkingbox.cli.report_output import ReportOptions
 from thinkingbox.reports.text.blocks import Block, ReportTable
 from thinkingbox.reports.text.precision import format_margin
 from thinkingbox.reports.text.summary import usage_table
+from thinkingbox.runner.plan.size_choices import SizeName
 from thinkingbox.runner.preflight.dry_run import DryRun, ModelCheck
-from thinkingbox.runner.preflight.run_sizes import RunSize, SizeName
+from thinkingbox.runner.preflight.run_sizes import RunSize
 
 _SIZE_LABELS: dict[SizeName, str] = {
     "given": "as given",

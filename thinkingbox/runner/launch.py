@@ -17,6 +17,7 @@ from thinkingbox.runner.plan.build_plan import apply_options, default_plan
 from thinkingbox.runner.plan.git_state import with_git_state
 from thinkingbox.runner.plan.precision_options import with_precision
 from thinkingbox.runner.plan.resume import plan_to_resume
+from thinkingbox.runner.plan.size_choices import size_choices
 from thinkingbox.runner.preflight.dry_run import DryRun, check_and_estimate
 from thinkingbox.runner.preflight.environment import check_environment
 from thinkingbox.runner.preflight.opening_checks import check_roles
@@ -63,7 +64,7 @@ def dry_run(agent: AgentOption, options: Options, design: Design | None = None) 
     check_environment(plan, suite, execution)
     preview_precision(plan)
     with with_all_file_errors(suite, plan.tasks):
-        return check_and_estimate(plan, options, suite, execution.workers)
+        return check_and_estimate(plan, size_choices(plan, options, suite), suite, execution.workers)
 
 
 def _load_keys(agent: AgentOption, options: Options, design: Design | None) -> None:

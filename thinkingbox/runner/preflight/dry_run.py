@@ -1,6 +1,6 @@
 """Checks that a plan's models and their servers can give a correct result, and estimates what the run would cost."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from thinkingbox.base.terminal.output import print_note
 from thinkingbox.models.interface import ChatStopped, UsageMeter
 from thinkingbox.models.model import Model
 from thinkingbox.reports.analysis.precision import most_rounds
-from thinkingbox.runner.options import Options
+from thinkingbox.runner.plan.size_choices import SizeChoice
 from thinkingbox.runner.preflight.cost_estimate import Estimate, PricedSample, mean_of_arms, price_sample
 from thinkingbox.runner.preflight.opening_checks import run_within_budget
 from thinkingbox.runner.preflight.probes.probe import Probe
@@ -74,7 +74,7 @@ class _Candidate:
         )
 
 
-def check_and_estimate(plan: Plan, options: Options, suite: Suite, workers: int) -> DryRun:
+def check_and_estimate(plan: Plan, choices: Sequence[SizeChoice], suite: Suite, workers: int) -> DryRun:
     arms = list(zip([arm.levels for arm in plan.arms] or [{}], plan.arm_plans, strict=True))
     agents = [_Candidate(Probe(arm, "agent"), levels) for levels, arm in arms if "agent" in arm.models]
     others = [_Candidate(Probe(plan, role), {}) for role in plan.models if role != "agent"]
@@ -103,8 +103,8 @@ def check_and_estimate(plan: Plan, options: Options, suite: Suite, workers: int)
             samples = [price_sample(arm, survey.sample, answer_tokens(levels)) for levels, arm in arms]
             estimates = [sample.scaled_to(plan.tasks, most_rounds(plan), suite) for sample in samples]
             overall = mean_of_arms(estimates, plan.budget)
-            if not plan.arms and not any(candidate.fault for candidate in candidates):
-                sizes = estimate_sizes(plan, options, suite, samples[0], price_other_tasks)
+            if choices and not any(candidate.fault for candidate in candidates):
+                sizes = estimate_sizes(choices, suite, samples[0], price_other_tasks)
     meters = [candidate.probe.meter for candidate in candidates]
     warnings = {*overall.warnings, *(warning for meter in meters for warning in meter.warnings)}
     return DryRun(

@@ -67,10 +67,10 @@ verify-draws: $(READY)
 	$(BIN)/thinkingbox validate --suite train --domain telecom --domain railway -n 500
 	$(BIN)/thinkingbox validate --suite train --level 1 --level 3 --level 5 -n 200
 
-# TRL's own trainer takes a step on a tiny model. It installs PyTorch, which is several gigabytes.
+# TRL's own GRPO and SFT trainers each take a step on a tiny model. It installs PyTorch, which is several gigabytes.
 verify-grpo:
 	$(PYTHON) -m venv .venv-grpo
-	.venv-grpo/bin/python -m pip install -q -e . 'trl>=1.20,<2' pytest hypothesis
+	.venv-grpo/bin/python -m pip install -q -e . 'trl>=1.21,<2' 'datasets>=5.2' pytest hypothesis
 	HF_HUB_OFFLINE=1 .venv-grpo/bin/pytest -q tests/integrations/grpo
 
 # Over an hour, on a quiet machine. Each one fails if it misses a target: `make -k benchmark` goes on to the rest.

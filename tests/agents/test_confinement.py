@@ -114,6 +114,18 @@ def test_trials_that_see_only_their_own_processes_keep_their_exit_status_and_hav
     assert len({row["output"]["stdout"] for row in rows}) > 1
 
 
+@needs_namespaces
+def test_each_command_has_namespaces_of_its_own_and_no_descriptor_of_ours(cli):
+    command = "touch $THINKINGBOX_TRIAL_ID.here; until [ $(ls *.here | wc -l) = 2 ]; do sleep 0.05; done; "
+    command += "readlink /proc/self/ns/user /proc/self/ns/mnt; ls /proc/self/fd >&2; cat /proc/$PPID/environ"
+    cli("eval", *KIOSK, "-k", 2, "--workers", 1, "-o", "run", "--agent-command", command)
+    outputs = [row["output"] for row in cli("export", "run").lines]
+    assert len({name for output in outputs for name in output["stdout"].split()}) == 4
+    for output in outputs:
+        *descriptors, refusal = output["stderr"].splitlines()
+        assert descriptors == ["0", "1", "2", "3"] and "Permission denied" in refusal  # `ls` itself opens the last.
+
+
 def standing(cli, run):
     [board] = cli("leaderboard", run, "--json", "--workers", 1).json["boards"]
     return board["entries"][0]["status"], board["entries"][0].get("unconfined")
@@ -137,7 +149,7 @@ def test_a_function_is_never_ranked_as_checked(cli):
 
 @pytest.fixture
 def take_namespaces_away(monkeypatch):
-    from thinkingbox.agents.confinement.launcher import why_not_confinable
+    from thinkingbox.agents.confinement.availability import why_not_confinable
 
     def take():
         why_not_confinable.cache_clear()

@@ -3,16 +3,14 @@
 import asyncio
 import json
 import os
-import signal
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Any
-
-import psutil
 
 from thinkingbox.agents.confinement.launcher import Confinement
+from thinkingbox.agents.confinement.process import ConfinedProcess
+from thinkingbox.agents.process_cleanup import kill_daemons, kill_process_tree, start_time_of
 from thinkingbox.agents.provider_outages import last_line_of, outage_in_traceback
 from thinkingbox.agents.report_endpoint import ReportEndpoint
 from thinkingbox.agents.self_report import SelfReport
@@ -88,37 +86,44 @@ async def run_command(
 
 
 async def _start(
-    spec: AgentSpec, confinement: Confinement | None, environment: dict[str, str]
-) -> tuple[asyncio.SubprocessTransport, _OutputCollector]:
-    loop = asyncio.get_running_loop()
+    spec: AgentSpec,
+    confinement: Confinement | None,
+    environment: dict[str, str],
+    output: _OutputCollector,
+    stack: AsyncExitStack,
+) -> asyncio.SubprocessTransport | ConfinedProcess:
     script = spec.name
-    options: dict[str, Any] = {"cwd": spec.directory, "env": environment, "start_new_session": True}
-    options["stdin"] = subprocess.DEVNULL
+    stdin = subprocess.DEVNULL
     if os.name == "posix":
         script = _WATCHDOG + script
-        options["stdin"] = subprocess.PIPE
+        stdin = subprocess.PIPE
     if confinement:
-        return await loop.subprocess_exec(_OutputCollector, *confinement.arguments(script), **options)
-    return await loop.subprocess_shell(_OutputCollector, script, **options)
+        return await confinement.start(output, stack, script, spec.directory, environment)
+    process, _ = await asyncio.get_running_loop().subprocess_shell(
+        lambda: output, script, stdin=stdin, cwd=spec.directory, env=environment, start_new_session=True
+    )
+    stack.callback(process.close)
+    return process
 
 
 async def _run(
     session: Session, spec: AgentSpec, confinement: Confinement | None, environment: dict[str, str]
 ) -> tuple[int | None, dict[str, str]]:
     """Return the command's exit status (None if it had to be killed) and its output."""
-    starting = asyncio.create_task(_start(spec, confinement, environment))
-    try:
-        _, output = await asyncio.shield(starting)  # A start that is cancelled would leave children running.
-        await supervise(session, output.exited)
-    finally:
-        process, output = await starting
-        status = process.get_returncode()
-        _kill_process_tree(process.get_pid(), running=status is None)
-        _kill_daemons(environment[_URL_VARIABLE])
+    output = _OutputCollector()
+    async with AsyncExitStack() as stack:
+        starting = asyncio.create_task(_start(spec, confinement, environment, output, stack))
+        began = 0.0
         try:
-            await asyncio.wait([output.drained], timeout=2)
+            process = await asyncio.shield(starting)  # A start that is cancelled would leave children running.
+            began = start_time_of(process.get_pid())
+            await supervise(session, output.exited)
         finally:
-            process.close()
+            process = await starting
+            status = process.get_returncode()
+            kill_process_tree(process.get_pid(), running=status is None)
+            kill_daemons(_URL_VARIABLE, environment[_URL_VARIABLE], began)
+            await asyncio.wait([output.drained, output.exited], timeout=2)
     return status, output.texts()
 
 
@@ -138,29 +143,6 @@ def variables_for(session: Session, url: str) -> dict[str, str]:
         "THINKINGBOX_OPENING": session.opening,
         **({"THINKINGBOX_SERVER_URL": session.server_url} if session.server_url else {}),
     }
-
-
-def _kill_process_tree(leader: int, *, running: bool) -> None:
-    """Kill a process, its descendants and its group. After it has exited its id may be reused, so only the group is."""
-    family: list[psutil.Process] = []
-    if running:
-        with suppress(psutil.Error):
-            family = [psutil.Process(leader), *psutil.Process(leader).children(recursive=True)]
-    if hasattr(os, "killpg"):
-        with suppress(OSError):
-            os.killpg(leader, signal.SIGKILL)
-    for process in family:
-        with suppress(psutil.Error):
-            process.kill()
-
-
-def _kill_daemons(url: str) -> None:
-    """Kill the processes that left the tree and the group. The trial's URL is still in their environment."""
-    started = psutil.Process().create_time()
-    for process in psutil.process_iter():
-        with suppress(psutil.Error, OSError):
-            if process.create_time() >= started and process.environ().get(_URL_VARIABLE) == url:
-                process.kill()
 
 
 def record_exit(episode: Episode, spec: AgentSpec, status: int, output: dict[str, str], meter: UsageMeter) -> None:

@@ -1,13 +1,13 @@
 """Opens the agent that a plan names, whatever its kind, as a function that drives an episode."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
 from thinkingbox.agents.baselines import BASELINES
-from thinkingbox.agents.confinement.launcher import Confinement, why_not_confinable
+from thinkingbox.agents.confinement.availability import why_not_confinable
 from thinkingbox.agents.function_agent import AgentFunction, load_function, run_function
 from thinkingbox.agents.model_agent import run_model
 from thinkingbox.agents.scripted_steps import play_steps
@@ -57,6 +57,7 @@ async def open_agent(
         )
     elif spec.kind == "command":
         from thinkingbox.agents.command_agent import run_command
+        from thinkingbox.agents.confinement.launcher import Confinement
         from thinkingbox.episode.mcp.http_gateway import open_gateway
 
         async def run(episode: Episode, context: AgentContext) -> None:
@@ -69,7 +70,10 @@ async def open_agent(
             if why_not := why_not_confinable(has_seed=plan.fresh is not None):
                 raise InputError(f"The run's command must be confined, and cannot be here: {why_not}.")
             confinement = Confinement(hidden_paths, plan.fresh)
-        async with open_gateway() as gateway:
+        async with AsyncExitStack() as stack:
+            if confinement:
+                stack.callback(confinement.close)
+            gateway = await stack.enter_async_context(open_gateway())
             yield _guarded_against_edits(code_of_command(spec.name, spec.directory or "."), spec, run)
     elif spec.kind == "image":
         from thinkingbox.agents.container_agent import open_image

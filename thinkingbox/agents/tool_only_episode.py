@@ -1,7 +1,7 @@
 """Adapts an episode for an agent that can only call tools, such as an MCP client. It talks through `message_user`."""
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from thinkingbox.agents.session import Session, phrases_of, refuse
 from thinkingbox.base.languages import Phrases
@@ -11,6 +11,9 @@ from thinkingbox.base.records.task import split_clock
 from thinkingbox.episode.conversation import ENDED
 from thinkingbox.episode.conversation_tools import message_user
 from thinkingbox.episode.episode import MAX_MESSAGE_LENGTH
+
+if TYPE_CHECKING:
+    from thinkingbox.episode.mcp.sdk_versions import ToolServer
 
 
 def instructions_for(session: Session) -> str:
@@ -42,9 +45,12 @@ async def call_or_say(session: Session, tool: str, arguments: Json) -> ToolResul
     return ToolResult(text=await session.say(text) or ENDED)
 
 
-def mcp_server_for(session: Session) -> Any:
+def mcp_server_for(session: Session) -> "ToolServer":
     """Return an MCP server that offers the session's tools and `message_user`."""
-    from thinkingbox.episode.mcp.sdk_versions import make_server, to_mcp  # The MCP SDK takes a second to import.
+    # The MCP SDK takes a second to import.
+    from thinkingbox.episode.mcp.sdk_versions import ToolServer, make_server, to_mcp
 
-    tools = [to_mcp(tool) for tool in (*session.tools, message_user(phrases_of(session)))]
-    return make_server("thinkingbox", tools, partial(call_or_say, session), prompt_for(session))
+    tools = [*session.tools, message_user(phrases_of(session))]
+    handler = partial(call_or_say, session)
+    sdk = make_server("thinkingbox", list(map(to_mcp, tools)), handler, prompt_for(session))
+    return ToolServer(sdk, handler, tools)

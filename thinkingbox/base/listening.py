@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+from functools import lru_cache
 
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
@@ -48,6 +49,7 @@ def refuse_cross_site_requests(app: ASGIApp, host: str) -> ASGIApp:
     `host` is the address that the server listens on.
     """
 
+    @lru_cache(maxsize=16)
     def is_ours(name: str) -> bool:
         # A page that rebinds its own name to this machine still sends that name. It cannot send a bare address.
         return is_local(name) or name == host.lower() or (not is_local(host) and bool(_address(name)))

@@ -12,12 +12,14 @@ from tests.support.attempts import Plain, kiosk_task
 from tests.support.mcp_player import connected, play
 from thinkingbox import Episode, InputError, Session
 from thinkingbox.agents.tool_only_episode import mcp_server_for
+from thinkingbox.episode.mcp import direct_calls
 from thinkingbox.episode.mcp.http_gateway import open_gateway
 from thinkingbox.episode.mcp.sdk_versions import from_mcp_result
 
 pytestmark = pytest.mark.heavy
 
 LIST = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+USUAL = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
 TOO_DEEP = 400 if version("mcp").startswith("2") else 500  # The SDK's own answer.
 
 
@@ -31,9 +33,8 @@ async def trial(gateway):
 
 
 async def post(url, body=None, **headers):
-    usual = {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
     async with httpx2.AsyncClient(trust_env=False) as http:
-        return await http.post(url, content=body or json.dumps(LIST), headers=usual | headers)
+        return await http.post(url, content=body or json.dumps(LIST), headers=USUAL | headers)
 
 
 def served(test):
@@ -110,6 +111,57 @@ def test_a_body_past_the_limits_is_refused_and_the_trial_goes_on(body, status):
         return (await post(url, body)).status_code, (await post(url)).status_code, episode.ended
 
     assert served(test) == (status, 200, False)
+
+
+CALL = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_pass", "arguments": {"id": "é"}}}
+ENVELOPE = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+STATELESS = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "get_pass"}
+
+
+def call_with(**params):
+    return CALL | {"params": CALL["params"] | params}
+
+
+def test_a_call_is_answered_or_refused_as_the_sdk_alone_would(monkeypatch):
+    requests = [
+        *((CALL, {"MCP-Protocol-Version": name}) for name in ("2024-11-05", "2025-06-18", "2025-11-25", "1999-01-01")),
+        *((CALL, {"Accept": kinds}) for kinds in ("*/*", "text/html", "application/json")),
+        *((CALL, {"Content-Type": kind}) for kind in ("text/plain", "application/json; charset=utf-8")),
+        *((CALL | {"id": number}, {}) for number in ("a", 0, 1.5, True)),
+        *((call_with(arguments=arguments), {}) for arguments in (None, [], {"id": [10**30, 0.5, None]})),
+        *((call_with(name=name), {}) for name in ("unknown", 3)),
+        (CALL | {"jsonrpc": "1.0"}, {}),
+        (call_with(_meta={"progressToken": 1}), {}),
+        (call_with(_meta=ENVELOPE), STATELESS),
+        (call_with(_meta=ENVELOPE), STATELESS | {"Mcp-Name": "pay"}),
+        (CALL, STATELESS),
+    ]
+
+    async def test(gateway, episode, url):
+        answers = []
+        async with httpx2.AsyncClient(trust_env=False, headers=USUAL) as http:
+            for body, headers in requests:
+                async with trial(gateway) as (episode, url):
+                    answer = await http.post(url, content=json.dumps(body), headers=headers)
+                is_json = answer.headers.get("content-type") == "application/json" and answer.content
+                answers.append((answer.status_code, answer.json() if is_json else answer.text, episode.events[1:]))
+        return answers
+
+    direct = served(test)
+    monkeypatch.setattr(direct_calls, "_call_in", lambda *_: None)
+    assert direct == served(test)
+    assert sum(bool(events) for _, _, events in direct) >= 10
+
+
+def test_a_clients_calls_do_not_pass_through_the_sdks_server():
+    async def test(gateway, episode, url):
+        session = Session(episode, await episode.tools())
+        server = mcp_server_for(session)._replace(handler=lambda *_: session.call("end_conversation"))
+        async with gateway.route(server) as url:
+            await play(url, [{"tool": "get_pass"}])
+        return episode.events[1].tool
+
+    assert served(test) == "end_conversation"
 
 
 def test_a_port_in_use_is_named():

@@ -1,18 +1,24 @@
 """Starts a shell command in Linux namespaces in which some paths cannot be read. It needs no privileges.
 
-    python -I -S namespaces.py all|own COMMAND PATH...
-
-With `own`, the command sees only its own processes. This file is run once for each trial, so it imports almost nothing.
+Starting Python costs several times what the namespaces do, so `fork_server` runs this file, and forks for each trial.
+As a script, it only tries whether the system allows all this. It imports nothing from thinkingbox.
 """
 
-# Importing pathlib would slow every start.
-# ruff: noqa: PTH109, PTH110, PTH112, PTH123
+# Importing pathlib would slow every fork.
+# ruff: noqa: PTH110, PTH112, PTH123
 
 import ctypes
+import marshal
 import os
+import socket
+import struct
 import sys
+from collections.abc import Callable
+from typing import NoReturn, TypedDict
 
 CANNOT_START = 126
+NUMBER = struct.Struct("i")
+"""The form in which a command's process id is sent, and later its exit status."""
 
 _CLONE_NEWNS, _CLONE_NEWUSER, _CLONE_NEWPID = 0x20000, 0x10000000, 0x20000000
 _MS_RDONLY, _MS_NOSUID, _MS_NODEV, _MS_NOEXEC, _MS_REMOUNT, _MS_BIND = 1, 2, 4, 8, 32, 4096
@@ -22,37 +28,91 @@ _CAP_DAC_READ_SEARCH, _CAP_SYS_PTRACE, _CAP_SYS_ADMIN = 2, 19, 21
 _SIGPIPE, _SIGXFSZ = 13, 25
 
 
-def main(processes: str, command: str, *hidden: str) -> None:
+class Request(TypedDict):
+    """A command to start. Texts are bytes, since this process may have another encoding than its client."""
+
+    script: bytes
+    folder: bytes
+    environment: dict[bytes, bytes]
+    hidden: list[bytes]
+    hides_processes: bool
+    """Whether the command sees only its own processes."""
+
+
+def prepare(_request: str) -> Callable[[], None]:
     libc = ctypes.CDLL(None, use_errno=True)
-    folder = os.getcwd()
-    _enter_user_namespace(libc)
-    for path in hidden:
-        _hide(libc, path)
-    os.chdir(folder)
-    if processes == "own":
+    return lambda: _serve(libc)
+
+
+def _serve(libc: ctypes.CDLL) -> None:
+    """Start the command that stdin, a socket, asks for. Its stdin, stdout and stderr come first on that socket."""
+    channel = socket.socket(fileno=0)
+    streams = socket.recv_fds(channel, 1, 3)[1]
+    with channel.makefile("rb") as sent:
+        request = marshal.loads(sent.read())
+    command = _start(libc, request, streams)
+    for stream in streams:
+        os.close(stream)
+    channel.sendall(NUMBER.pack(command))
+    channel.sendall(NUMBER.pack(_exit_status(command)))
+
+
+def _start(libc: ctypes.CDLL, request: Request, streams: list[int]) -> int:
+    """Start a command, and return its process id. We map its ids, since only a process outside may map several."""
+    ours, theirs = socket.socketpair()
+    command = os.fork()
+    if command == 0:
+        ours.close()
+        _become_command(libc, request, streams, theirs)
+    theirs.close()
+    with ours:
+        if ours.recv(1):
+            try:
+                _map_ids(command)
+                ours.send(b"!")
+            except OSError as error:
+                os.write(streams[2], _failure(error))
+    return command
+
+
+def _become_command(libc: ctypes.CDLL, request: Request, streams: list[int], parent: socket.socket) -> NoReturn:
+    try:
+        os.setsid()
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
+            os.close(stream)
+        _check(libc.unshare(_CLONE_NEWUSER | _CLONE_NEWNS), "unshare")
+        with parent:
+            parent.send(b"!")
+            is_mapped = parent.recv(1)
+        if is_mapped:  # Otherwise the parent has said why not.
+            _confine(libc, request)
+            os.execve("/bin/sh", [b"/bin/sh", b"-c", request["script"]], request["environment"])
+    except (OSError, ValueError) as error:
+        os.write(2, _failure(error))
+    finally:
+        os._exit(CANNOT_START)
+
+
+def _confine(libc: ctypes.CDLL, request: Request) -> None:
+    for path in request["hidden"]:
+        _hide(libc, os.fsdecode(path))
+    os.chdir(request["folder"])  # A folder that is entered before the mounts would still show what they cover.
+    if request["hides_processes"]:
         _enter_process_namespace(libc)
     # Any other user loses all capabilities at exec. With these, root could undo the mounts or read around them.
     for capability in (_CAP_DAC_READ_SEARCH, _CAP_SYS_PTRACE, _CAP_SYS_ADMIN):
         _check(libc.prctl(_PR_CAPBSET_DROP, ctypes.c_ulong(capability), None, None, None), "prctl")
     for number in (_SIGPIPE, _SIGXFSZ):  # Python ignores these, and the command would inherit that.
         libc.signal(number, None)
-    os.execv("/bin/sh", ["/bin/sh", "-c", command])
 
 
-def _enter_user_namespace(libc: ctypes.CDLL) -> None:
-    """Enter a user namespace with the same ids. A child maps them, since only a process outside may map several."""
-    target = os.getpid()
-    ready, tell_ready = os.pipe()
-    child = os.fork()
-    if child == 0:
-        os.close(tell_ready)
-        if os.read(ready, 1):
-            _map_ids(target)
-        os._exit(0)
-    _check(libc.unshare(_CLONE_NEWUSER | _CLONE_NEWNS), "unshare")
-    os.write(tell_ready, b"!")
-    if os.waitpid(child, 0)[1] != 0:
-        sys.exit(CANNOT_START)  # The child has said why.
+def _failure(error: Exception) -> bytes:
+    return os.fsencode(f"it cannot be confined: {error}\n")
+
+
+def _exit_status(child: int) -> int:
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
 def _map_ids(target: int) -> None:
@@ -119,9 +179,13 @@ def _check(result: int, what: str) -> None:
         raise OSError(f"{what}: {os.strerror(ctypes.get_errno())}")
 
 
+def _try_confining(*, hides_processes: bool) -> int:
+    """Run an empty command with a file and a folder hidden, and return its exit status."""
+    file = os.fsencode(__file__)
+    hidden = [file, file.rpartition(b"/")[0]]
+    request = Request(script=b"exit 0", folder=b"/", environment={}, hidden=hidden, hides_processes=hides_processes)
+    return _exit_status(_start(ctypes.CDLL(None, use_errno=True), request, [os.dup(number) for number in range(3)]))
+
+
 if __name__ == "__main__":
-    try:
-        main(*sys.argv[1:])
-    except OSError as error:
-        print(f"it cannot be confined: {error}", file=sys.stderr, flush=True)
-        os._exit(CANNOT_START)
+    sys.exit(_try_confining(hides_processes=sys.argv[1] == "own"))

@@ -23,6 +23,14 @@ _NOT_SERVED = (429, 502, 503, 504)
 ToolHandler = Callable[[str, Json], Awaitable[ToolResult]]
 
 
+class ToolServer(NamedTuple):
+    """A server from `make_server`, with its handler and its tools."""
+
+    sdk: Any
+    handler: ToolHandler
+    tools: list[ToolSpec]
+
+
 class Streams(NamedTuple):
     """The message streams of a client transport."""
 
@@ -50,6 +58,27 @@ def from_mcp(tool: Any) -> ToolSpec:
 def from_mcp_result(result: Any) -> ToolResult:
     text = "\n".join(block.text for block in result.content if block.type == "text")
     return ToolResult(text=text, error=result.is_error if _IS_VERSION_2 else result.isError)
+
+
+def plain_result(result: ToolResult) -> Json:
+    """Return the result of a `tools/call` request as the protocol writes it."""
+    return {"content": [{"type": "text", "text": result.text}], "isError": result.error}
+
+
+def stateless_result_fields(server: ToolServer, call: Json, headers: Any) -> Json | None:
+    """Return what MCP 2026-07-28 adds to a call's result, or None unless the SDK finds the call and its headers valid."""
+    if not _IS_VERSION_2:
+        return None
+    inbound = import_module("mcp.shared.inbound")
+    params = call["params"]
+    schema = next((tool.input_schema for tool in server.tools if tool.name == params["name"]), {})
+    if (
+        inbound.find_duplicated_routing_header(headers.items())
+        or isinstance(inbound.classify_inbound_request(call, headers=headers), inbound.InboundLadderRejection)
+        or inbound.validate_mcp_param_headers(schema, params.get("arguments") or {}, headers)
+    ):
+        return None
+    return {"resultType": "complete", "_meta": {"io.modelcontextprotocol/serverInfo": server.sdk.server_info_stamp}}
 
 
 def to_line(message: Any) -> bytes:
@@ -89,8 +118,7 @@ def make_server(
     """
 
     async def call(tool: str, arguments: Json | None) -> types.CallToolResult:
-        result = await handler(tool, arguments or {})
-        answer: Json = {"content": [{"type": "text", "text": result.text}], "isError": result.error}
+        answer = plain_result(await handler(tool, arguments or {}))
         if meta:
             answer["_meta"] = meta()
         return types.CallToolResult.model_validate(answer)

@@ -18,6 +18,7 @@ from thinkingbox.base.records.task import Task
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.episode.episode import Episode
 from thinkingbox.episode.mcp.http_gateway import open_gateway
+from thinkingbox.episode.mcp.sdk_versions import ToolServer
 from thinkingbox.runner.interactive.play import finish_trial, store_trial
 
 Report = Callable[[Trial | None], object]
@@ -28,7 +29,7 @@ _SECONDS_TO_HANG_UP = 2
 @asynccontextmanager
 async def _open_attempt_server(
     task: Task, plan: Plan, folder: Path | None, report: Report
-) -> AsyncIterator[tuple[Any, "asyncio.Task[None]", asyncio.Event]]:
+) -> AsyncIterator[tuple[ToolServer, "asyncio.Task[None]", asyncio.Event]]:
     """Yield the MCP server, a task that ends with the verdict, and an event that ends the attempt, as Ctrl-C does."""
     leave = asyncio.Event()
     for sent in (signal.SIGINT, signal.SIGTERM):
@@ -75,7 +76,7 @@ def serve_over_stdio(task: Task, plan: Plan, folder: Path | None, report: Report
 
     async def serve() -> None:
         async with _open_attempt_server(task, plan, folder, report) as (server, _, leave):
-            talking = asyncio.create_task(talk(server))
+            talking = asyncio.create_task(talk(server.sdk))
             await _first_of(asyncio.shield(talking), leave.wait())
         if not talking.done():  # A signal came. The SDK reads stdin in a thread that nothing can interrupt.
             sys.stderr.flush()

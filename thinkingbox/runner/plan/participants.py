@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from thinkingbox.agents.baselines import BASELINES
-from thinkingbox.agents.confinement.launcher import why_not_confinable
+from thinkingbox.agents.confinement.availability import why_not_confinable
 from thinkingbox.agents.function_agent import AgentFunction, check_function, load_function
 from thinkingbox.agents.versioning.agent_code import code_of_command, code_of_function
 from thinkingbox.base.errors import InputError, flag_for_option, unknown_name_message

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from thinkingbox.agents.confinement.launcher import why_not_confinable
+from thinkingbox.agents.confinement.availability import why_not_confinable
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import AgentSpec, Plan
 from thinkingbox.base.records.plan_differences import score_differences, short_text

@@ -16,18 +16,13 @@ from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.episode.backends.external.backend import log_tail
 from thinkingbox.episode.backends.external.connection import Connection, connected
-from thinkingbox.episode.backends.isolated import fork_server
-from thinkingbox.episode.backends.isolated.fork_client import ForkClient
+from thinkingbox.episode.backends.isolated.fork_client import ForkClient, arguments_to_serve
 from thinkingbox.episode.mcp.socket_streams import message_streams
 from thinkingbox.suites.thinkingbox_bench import launcher
 
 PYTHON_VARIABLE = "THINKINGBOX_BENCH_PYTHON"
 TYPESENSE_VARIABLE = "TYPESENSE_API_KEY"
 _NEEDS = "'fastmcp<4' odata-query typesense"
-_BOOT = (
-    "import runpy, sys; del sys.path[0]; runpy.run_path(sys.argv[1])['main'](runpy.run_path(sys.argv[2])['prepare'])"
-)
-"""Runs `fork_server` and `launcher` by path, because `thinkingbox` may be Microsoft's package in that interpreter."""
 
 
 def interpreter_for(root: Path) -> str:
@@ -53,7 +48,7 @@ class BenchServers:
             TYPESENSE_VARIABLE: os.environ.get(TYPESENSE_VARIABLE, ""),
         }
         self._log = TemporaryFile("a+b")  # noqa: SIM115
-        command = [python, "-c", _BOOT, fork_server.__file__, launcher.__file__]
+        command = [python, *arguments_to_serve(launcher)]  # There, `thinkingbox` may be Microsoft's package.
         self._forks = ForkClient(command, environment, self._log.fileno())
         weakref.finalize(self, self._log.close)
         weakref.finalize(self, self._forks.close)

@@ -8,9 +8,20 @@ import subprocess
 import threading
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from types import ModuleType
 
 from thinkingbox.episode.backends.isolated import fork_server
 from thinkingbox.episode.backends.isolated.backend import ServerProcess
+
+_BOOT = (
+    "import sys; sys.path = list(filter(None, sys.path)); "  # A file in the working folder must not replace a module.
+    "import runpy; runpy.run_path(sys.argv[1])['main'](runpy.run_path(sys.argv[2])['prepare'])"
+)
+
+
+def arguments_to_serve(module: ModuleType) -> list[str]:
+    """Return the arguments with which any Python runs `fork_server` and a module's `prepare`, without thinkingbox."""
+    return ["-c", _BOOT, fork_server.__file__, str(module.__file__)]
 
 
 class _ForkedServer:

@@ -113,6 +113,7 @@ def test_the_readme_shows_a_real_trial_and_its_report(cli):
         "live",
         "metrics",
         "play",
+        "precision",
         "runs",
         "storage",
         "suites",

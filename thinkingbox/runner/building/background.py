@@ -22,7 +22,7 @@ from thinkingbox.runner.building.requirements import require_runnable
 from thinkingbox.runner.plan.build_plan import allow_source_to_change, completed_plan, mark_unbuilt
 from thinkingbox.suites.interface import Suite
 
-_HEAD_START = 5.0
+_HEAD_START = 20.0
 """The most seconds for which the first trials have the machine to themselves."""
 _NICENESS = 10
 
@@ -58,8 +58,13 @@ class BackgroundBuild:
         mark_unbuilt(self._store, self._suite, self._source)
         return first
 
+    @property
+    def is_held_back(self) -> bool:
+        """Whether the first trials still have their head start."""
+        return not self._is_needed.is_set()
+
     def hurry(self) -> None:
-        """End the first trials' head start."""
+        """End the head start, since a trial has finished or there is room for more."""
         self._is_needed.set()
 
     def describe(self) -> str:
@@ -71,6 +76,7 @@ class BackgroundBuild:
         """Store each task as it is built. After a failure, the others are still tried, to find every error at once."""
         with suppress(TimeoutError):
             await asyncio.wait_for(self._is_needed.wait(), _HEAD_START)
+        self._is_needed.set()
         async with asyncio.TaskGroup() as group:
             for start in range(min(self._processes, len(self._ids))):
                 group.create_task(self._build(self._ids[start :: self._processes], on_built, on_failure))

@@ -68,7 +68,7 @@ async def drive(
         opening = open_cluster_pool(store, execution.scheduler, workers, open_meter)
     else:
         workers = 1 if execution.function else min(workers, math.ceil(len(backlog) / _TRIALS_WORTH_A_WORKER))
-        opening = _open_local_pool(store, workers, open_meter, execution.function)
+        opening = _open_local_pool(store, workers, open_meter, execution.function, building)
     reporting = asyncio.create_task(_report_flight(ledger, building, on_flight))
     try:
         async with opening as pool:
@@ -97,7 +97,11 @@ async def _report_flight(ledger: Ledger, building: BackgroundBuild | None, on_fl
 
 @asynccontextmanager
 async def _open_local_pool(
-    store: RunStore, workers: int, open_meter: OpenMeter, function: AgentFunction | None
+    store: RunStore,
+    workers: int,
+    open_meter: OpenMeter,
+    function: AgentFunction | None,
+    building: BackgroundBuild | None,
 ) -> AsyncIterator[Pool]:
     plan = store.plan
     async with AsyncExitStack() as stack:
@@ -112,7 +116,8 @@ async def _open_local_pool(
             runners = [await stack.enter_async_context(open_stored_runner(store.folder, open_meter, function))]
 
         async def pool() -> Sequence[Runner]:
-            return runners
+            # Workers that start together share the CPU for their imports, and so delay the first trial.
+            return runners[:1] if building and building.is_held_back else runners
 
         yield pool
 

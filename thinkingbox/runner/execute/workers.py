@@ -214,24 +214,26 @@ class _WorkerProcess:
 async def open_process_runners(
     folder: Path, count: int, open_meter: OpenMeter, *, graceful: bool
 ) -> AsyncIterator[list[Runner]]:
-    """Start `count` worker processes. If one dies, its trials in flight are errors, and the next job starts another.
+    """Open `count` worker processes. The first starts now, and each of the others with its first job.
 
+    If one dies, its trials in flight are errors, and the next job starts another.
     With `graceful`, each worker is given time at the end to stop the programs that it started.
     """
-    workers: list[_WorkerProcess] = []
+    workers: dict[int, _WorkerProcess] = {}
 
     async def run(index: int, job: Job) -> PackedTrial:
-        if not workers[index].alive:
-            workers[index].close()
+        if index in workers and not workers[index].alive:
+            workers.pop(index).close()
+        if index not in workers:
             workers[index] = _WorkerProcess(folder, open_meter)
         return await workers[index].run(job)
 
     try:
-        workers.extend(_WorkerProcess(folder, open_meter) for _ in range(count))
+        workers[0] = _WorkerProcess(folder, open_meter)
         yield [partial(run, index) for index in range(count)]
     finally:
         with ExitStack() as closing:
-            for worker in workers:  # All are told before any is waited for, since they spend until then.
+            for worker in workers.values():  # All are told before any is waited for, since they spend until then.
                 worker.dismiss()
                 closing.callback(worker.close, _SECONDS_TO_CLEAN_UP if graceful else 0)
         await asyncio.sleep(0)  # Their last charges are waiting in the loop.

@@ -54,8 +54,8 @@ class TableLayout(Generic[T]):
         self._writers = {name: kind.bind_processor(_DIALECT) for name, kind in kinds.items()}
         self._mutable = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON)]
         self._encoded = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON | sqlalchemy.Boolean)]
-        self._plain_readers = [(name, read) for name, read in self._readers.items() if name not in self._encoded]
-        self._plain_readers += [(name, _copied) for name in self._mutable]
+        self._plain_readers: list[tuple[str, Callable[[Any], Any]]] = [(name, _copied) for name in self._mutable]
+        self._plain_readers += [(name, read) for name, read in self._readers.items() if name not in self._encoded]
         self._statements: dict[tuple[Any, ...], str] = {}
         self.insert = f'INSERT INTO "{self.name}" VALUES ({",".join("?" * len(self.columns))})'
         self.delete = f'DELETE FROM "{self.name}" WHERE id = ?'

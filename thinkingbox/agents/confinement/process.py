@@ -5,6 +5,7 @@ import marshal
 import os
 import socket
 from contextlib import AsyncExitStack
+from typing import Any, cast
 
 from thinkingbox.agents.confinement.namespaces import NUMBER, Request
 from thinkingbox.episode.backends.isolated.fork_client import ForkClient
@@ -43,7 +44,7 @@ class ConfinedProcess:
             for descriptor in theirs:
                 os.close(descriptor)
         parent.channel.setblocking(False)
-        await self._loop.sock_sendall(parent.channel, marshal.dumps(request))
+        await self._loop.sock_sendall(parent.channel, marshal.dumps(cast("Any", request)))
         parent.channel.shutdown(socket.SHUT_WR)
         self._pid = await self._next_number(parent.channel)
         waiting = asyncio.create_task(self._wait_for_exit(parent.channel))

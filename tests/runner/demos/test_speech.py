@@ -18,7 +18,8 @@ from thinkingbox.runner.demos.tracing import Report, Statement
 from thinkingbox.suites.installed.catalog import domain_named
 
 GUIDE = DemoGuide(
-    questions={"name": "your name", "card": "your card number", "pin": "your PIN"},
+    questions={"name": "your name", "card": "your card number", "pin": "your PIN", "bank": "your bank"},
+    asked_only_for={"bank": ["pay_fine"]},
     names={"loan": "{title}"},
     actions={
         "renew": "renewed {loan_id}< until {due_on}>",
@@ -34,7 +35,8 @@ BUILT_IN = "retail travel insurance neobank workplace telecom railway fieldservi
 @pytest.fixture
 def player():
     brief = Brief(
-        opening=Line(text="I am Ada Byron.", facts={"name": "Ada Byron"}), sheet=[Line(text="7", facts={"card": 7})]
+        opening=Line(text="I am Ada Byron.", facts={"name": "Ada Byron"}),
+        sheet=[Line(text="7", facts={"card": 7, "bank": "B"})],
     )
     setting = SimpleNamespace(language="en", shapes={"loan": Shape()})
     titles = {"LN-000001": "Emma", "LN-000002": "Dracula", "LN-000003": "Unseen"}
@@ -91,7 +93,8 @@ def test_a_malformed_guide_is_refused(fields, message):
 def test_the_question_asks_only_for_what_is_needed_and_missing(player):
     questions = {Speaker(player, GUIDE, Random(seed)).question() for seed in range(20)}
     assert len(questions) > 15
-    assert all("your card number" in text and "your name" not in text and "PIN" not in text for text in questions)
+    assert all("your card number" in text for text in questions)
+    assert not any(other in text for text in questions for other in ("your name", "PIN", "bank"))
 
 
 @pytest.mark.parametrize(("rulings", "reason"), [([("REN-1", True)], "it is reserved"), ([], "it is not allowed")])

@@ -39,6 +39,8 @@ class DemoGuide:
     """What the user needs help with, as a noun phrase, for each value of the fact `request`."""
     questions: Mapping[str, str] = field(default_factory=dict)
     """How to ask for each fact, as a noun phrase."""
+    asked_only_for: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The requests that need a fact, if the user would also give it for others."""
     names: Mapping[str, str] = field(default_factory=dict)
     """What to call a row of each table. The default is the table's name and the row's id."""
     values: Mapping[str, str] = field(default_factory=dict)

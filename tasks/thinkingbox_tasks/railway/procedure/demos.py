@@ -21,6 +21,11 @@ _TOPICS = {
     "late_compensation": "晚点补偿",
 }
 
+_MAY_COST_MONEY = [
+    *("book_ticket", "book_family", "book_student", "unpaid_order", "join_waiting_list"),
+    *("change_train", "change_destination", "change_origin", "upgrade_seat"),
+]
+
 _PAID = "<，[实付|支付了|共付]{request_id.pay_fen:stated}>"
 _REFUNDED = "<，[退还|将退回|应退]{request_id.refund_fen:stated}>"
 _OLD_TICKET = "<{request_id.ticket_id.passenger_id}的><{request_id.ticket_id.train_id}>车票"
@@ -73,11 +78,12 @@ guide = DemoGuide(
     questions={
         "phone_tail": "[账户的手机尾号|注册手机号的后四位|您账户绑定手机的尾号]",
         "travellers": "[乘车人的姓名|乘车人是哪位]",
-        "leave_after": "[对出发和到达时间的要求|希望的出行时段]",
+        "leave_after": "[出行的时间要求|希望的出行时段]",
         "use_points": "是否使用积分",
         "company": "发票抬头",
         "pay_first": "[如需付款时的支付方式|需要付款时用哪种方式]",
     },
+    asked_only_for={"pay_first": _MAY_COST_MONEY},
     names={"passenger": "{name}", "train": "{day}{number}次"},
     actions=_ACTIONS,
     on_users_behalf=["pay_request", "confirm_request", "scan_id_card"],

@@ -91,6 +91,7 @@ guide = DemoGuide(
         "number": "[the number of the phone|which number this is about]",
         "place": "[where you are right now|your location]",
     },
+    asked_only_for={"place": [request for request in _TOPICS if request not in ("high_bill", "outage_claim")]},
     names={"addon": "the {name}", "plan": "the {name} plan", "line": "your line"},
     values={f"reason={code}": words for code, words in _REASONS.items()}
     | {"feature=wifi_calling": "Wi-Fi calling", "feature=content_filter": "the content filter"},

@@ -35,7 +35,9 @@ class Speaker:
     def question(self) -> str:
         """Ask for the facts that the request needs and the opening has not given."""
         opening, answer = self._brief.turns()[:2]
-        missing = [fact for fact in self._guide.questions if fact in answer.facts and not opening.facts.get(fact)]
+        request = opening.facts.get("request")
+        needed = [fact for fact in self._guide.questions if request in self._guide.asked_only_for.get(fact, [request])]
+        missing = [fact for fact in needed if fact in answer.facts and not opening.facts.get(fact)]
         facts = self._choose_each(self._guide.questions[fact] for fact in missing)
         asked = self._voice.listed(facts or self._choose_each([self._voice.any_details]))
         greeting = self._fill(self._voice.greeting, name=self._name)

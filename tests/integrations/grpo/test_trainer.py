@@ -61,3 +61,12 @@ def test_a_right_rollout_is_favoured_over_an_idle_one_and_a_harness_error_is_lef
     right, idle, broken = trainer._logs["advantages"]
     assert right == -idle > 0 and broken == 0
     assert not torch.equal(before, trainer.model.lm_head.weight)
+
+
+def test_the_example_makes_room_for_its_longest_task_and_warns_of_a_limit_that_fits_none(model):
+    example = runpy.run_path(str(EXAMPLE))
+    arguments = example["Arguments"](model, tasks=2, domain="retail")
+    trainer = example["trainer_for"](arguments, GRPOConfig(**ONE_STEP, max_completion_length=None, output_dir="out"))
+    assert trainer.max_completion_length > max(trainer.train_dataset["completion_tokens"]) > 512
+    with pytest.warns(UserWarning, match="2 of 2 tasks do not fit"):
+        example["trainer_for"](arguments, GRPOConfig(**ONE_STEP, output_dir="out"))

@@ -1,4 +1,7 @@
-"""Building a folder of task files, in a process that has already imported everything, with nothing cached."""
+"""Building a folder of task files, in a process that has already imported everything, with nothing cached.
+
+The small folder is built several times in each round, since one short build is too noisy to divide by.
+"""
 
 import os
 import shutil
@@ -6,6 +9,7 @@ import sys
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
+from statistics import mean
 from tempfile import mkdtemp
 
 from benchmarks.speed import Comparison, cpu_seconds, interleaved
@@ -50,4 +54,4 @@ def measure(scratch: Path) -> Comparison:
 
     collect_rarely()  # As the command does.
     build_new(1)  # Importing is not what is measured.
-    return interleaved(lambda: build_new(2_000), lambda: build_new(200))
+    return interleaved(lambda: build_new(2_000), lambda: mean(build_new(200) for _ in range(5)))

@@ -14,6 +14,8 @@ from typing import Any
 
 CHANGED_TABLES = "__reserved__changed_tables"
 """A tool of our own. Their `geteffects` also gives the state, but replays the golden calls each time that it is asked."""
+_IMPORTED_AT_FIRST_USE = ("httpcore", "encodings.idna", "fastmcp.server.tasks.routing")
+"""Modules that FastMCP or the Typesense client would otherwise import again in every trial."""
 
 
 def prepare(request: str) -> Callable[[], object]:
@@ -34,6 +36,9 @@ class _Server:
 
     def __init__(self, module: str) -> None:
         self._module = import_module(module)
+        for name in _IMPORTED_AT_FIRST_USE:
+            with suppress(ImportError):
+                import_module(name)
         listed = asyncio.run(self._module.mcp.list_tools())
         self._tools = [_plain(tool.to_mcp_tool(name=tool.name)) for tool in listed]
         self._sent: dict[str, Any] = {}

@@ -45,6 +45,8 @@ class BenchServers:
             "PYTHONPATH": os.pathsep.join(packages),
             "PYTHONDONTWRITEBYTECODE": "1",
             "FASTMCP_CHECK_FOR_UPDATES": "off",
+            # The servers reach only Typesense, by plain HTTP, yet each trial's client would load every root certificate.
+            "SSL_CERT_DIR": os.devnull,
             TYPESENSE_VARIABLE: os.environ.get(TYPESENSE_VARIABLE, ""),
         }
         self._log = TemporaryFile("a+b")  # noqa: SIM115

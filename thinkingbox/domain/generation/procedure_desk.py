@@ -145,6 +145,10 @@ class Desk:
         """
         return readings[self.choose(rule, *readings)]
 
+    def leave_out(self, rule: str, row_id: str) -> None:
+        """Note that a rule keeps this row out of the request, so that a demonstration can name it. No check uses it."""
+        self._require_rule(rule)
+
     def say(self, sentence: str) -> None:
         """Add a sentence to the next message. No check requires an agent to say it."""
         self._next_message.append(sentence)

@@ -1,5 +1,6 @@
 """Trials that run while the run's other tasks are still being built."""
 
+import asyncio
 import itertools
 import shutil
 import signal
@@ -17,18 +18,23 @@ from tests.support.datasets import parquet_of, rewrite
 from tests.support.endpoint import says
 from tests.support.pages import Viewer
 from tests.support.runs import finished, results
-from thinkingbox import evaluate
+from thinkingbox import evaluate, task_ids
+from thinkingbox.base.errors import AuthoringError
 from thinkingbox.base.store.run_store import RunStore
-from thinkingbox.runner.building import background, start
+from thinkingbox.episode.clocks import shielded_from_lag
+from thinkingbox.runner.building import background, builder, sources, start
+from thinkingbox.runner.building.builder import Order
 from thinkingbox.runner.execute.hidden_from_agent import AnswerFiles
 from thinkingbox.runner.plan.build_plan import default_plan
 from thinkingbox.suites import task_cache
+from thinkingbox.suites.installed import catalog
 from thinkingbox.suites.loading import open_suite
 
 pytestmark = pytest.mark.heavy
 
 TRAIN = ("eval", "--suite", "train", "--domain", "kiosk", "-n", 4, "-k", 2, "--workers", 1)
 """Training tasks are never cached, so every run has to generate them."""
+FOUR_TASKS = {"suite": "train", "domains": ["kiosk"], "limit": 4, "trials": 2, "concurrency": 1}
 
 
 @pytest.fixture
@@ -69,23 +75,28 @@ def described(run):
         return store.planned_entries(), list(plan.fingerprint.items()), plan.suite_version, plan.positions
 
 
+def on_each_build(monkeypatch, change):
+    build = catalog.build_from_draw
+    monkeypatch.setattr(catalog, "build_from_draw", lambda draw: change(build(draw)))
+
+
 def builders():
     children = psutil.Process().children(recursive=True)
-    return [child for child in children if not gone(child.pid) and background.builder.__name__ in child.cmdline()]
+    return [child for child in children if not gone(child.pid) and builder.__name__ in child.cmdline()]
 
 
-def test_a_function_has_a_trial_before_the_tasks_are_built_and_the_run_ends_as_any_other(cli, late):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_function_has_a_trial_before_the_tasks_are_built_and_the_run_ends_as_any_other(cli, late, workers):
     built = []
 
     def agent(session):
         with RunStore.open(Path("late"), thorough=False) as store:
             built.append(len(store.entries()))
 
-    options = {"suite": "train", "domains": ["kiosk"], "limit": 4, "trials": 2, "concurrency": 1}
-    assert evaluate(agent, output="late", **options).complete
+    assert evaluate(agent, output="late", workers=workers, **FOUR_TASKS).complete
     assert built[0] == 1 and built[-1] == 4 and not builders()
     late()
-    evaluate(agent, output="first", **options)
+    evaluate(agent, output="first", **FOUR_TASKS)
     assert described("late") == described("first") and results(cli, "late") == results(cli, "first")
 
 
@@ -136,31 +147,50 @@ def test_a_run_with_unbuilt_tasks_is_not_resumed_after_a_change(cli, stopped, mo
     assert f"the {part} changed since it began" in cli("eval", "--resume", "run", status=2).err
 
 
-def test_rows_that_cannot_be_built_are_all_named_and_the_run_goes_on_once_they_are_fixed(cli, late):
-    cli("dataset", "export", "rows", "--domain", "kiosk", "--train", 0)
-    shutil.copy(file := parquet_of(Path("rows")), "sound.parquet")
+def test_one_worker_builds_with_what_was_changed_in_this_process(late, monkeypatch):
+    on_each_build(monkeypatch, lambda task: task.replaced(tags=["patched"]))
+    assert evaluate("reference", output="run", **FOUR_TASKS).complete
+    assert [entry.tags for entry in described("run")[0]] == [["patched"]] * 4
 
-    def damage(rows):
-        rows[2]["policy"] = rows[4]["policy"] = "lost"
 
-    rewrite(file, damage)
-    flags = ("eval", "--suite", "rows", "-k", 1, "--workers", 1)
-    said = cli(*flags, "-o", "run", status=3).err
-    assert "kiosk-003" in said and "kiosk-005" in said and "--resume run" in said
+def test_building_in_this_process_takes_nothing_from_a_trials_time(monkeypatch):
+    monkeypatch.setattr(sources, "time", mock.Mock(monotonic=itertools.count(step=60).__next__))
+    clock = mock.Mock()
+
+    async def build():
+        with shielded_from_lag(clock):
+            order = Order("core", ["kiosk-001", "kiosk-002"], None, has_judge=False)
+            return [result.entry.id async for result in sources.built_here(order, rest=mock.AsyncMock())]
+
+    assert asyncio.run(build()) == ["kiosk-001", "kiosk-002"]
+    assert clock.excuse.call_args_list == [mock.call(60)] * 2
+
+
+def test_tasks_that_cannot_be_built_are_all_named_and_the_run_goes_on_once_they_are_fixed(cli, late):
+    ids = task_ids(suite="train", domains=["kiosk"], limit=4)
+
+    def spoil(task):
+        if task.id == ids[1]:
+            raise AuthoringError(f"{task.id} has no answer.")
+        return 1 / 0 if task.id == ids[3] else task
+
+    with pytest.MonkeyPatch.context() as patch:
+        on_each_build(patch, spoil)
+        said = cli(*TRAIN, "-c", 1, "-o", "run", status=3).err
+    assert f"{ids[1]} has no answer" in said and f"{ids[3]} cannot be built" in said and "--resume run" in said
     assert (kept := finished("run"))
-    shutil.copy("sound.parquet", file)
-    assert cli("eval", "--resume", "run", "--json").json["complete"]
+    with mock.patch.object(task_cache, "version", return_value="fixed"):
+        assert cli("eval", "--resume", "run", "--workers", 1, "--json").json["complete"]
     late()
-    cli(*flags, "-o", "whole")
+    cli(*TRAIN, "-o", "whole")
     assert finished("run").items() >= kept.items() and described("run") == described("whole")
 
 
-def test_a_dataset_is_known_by_the_content_of_its_files(cli):
+def test_a_bad_row_of_a_large_dataset_is_refused_before_any_trial(cli, late):
     cli("dataset", "export", "rows", "--domain", "kiosk", "--train", 0)
-    before = open_suite("rows").source_digest([])
-    shutil.copytree("rows", "copy")
-    rewrite(parquet_of(Path("rows")), lambda rows: rows[:-1])
-    assert open_suite("copy").source_digest([]) == before != open_suite("rows").source_digest([])
+    rewrite(parquet_of(Path("rows")), lambda rows: rows[4].update(policy="lost"))
+    said = cli("eval", "--suite", "rows", "-k", 1, "--workers", 1, "-o", "run", status=2).err
+    assert "kiosk-005" in said and not Path("run").exists()
 
 
 def test_a_folder_suite_builds_every_task_before_any_trial(cli, shop, late):
@@ -193,7 +223,7 @@ def test_a_cache_folder_that_has_yet_to_be_filled_is_hidden_from_a_command(monke
     ids=["fresh", "dask", "stop on fail", "rounds", "live"],
 )
 def test_every_kind_of_run_ends_as_if_its_tasks_had_been_built_first(cli, late, flags):
-    with mock.patch.object(background, "_builder_process", wraps=background._builder_process) as started:
+    with mock.patch.object(background, "mark_unbuilt", wraps=background.mark_unbuilt) as started:
         cli("eval", *flags, "-o", "late")
     assert started.called
     late()
@@ -228,7 +258,6 @@ def test_a_builder_that_dies_stops_the_run_and_loses_no_trial(cli, late):
         if next(trials) == 2:
             eventually(builders)[0].kill()
 
-    options = {"suite": "train", "domains": ["kiosk"], "limit": 4, "trials": 2, "concurrency": 1}
-    summary = evaluate(agent, output="run", **options)
+    summary = evaluate(agent, output="run", workers=2, **FOUR_TASKS)
     assert (summary.complete, summary.tasks, summary.failed) == (False, 4, 2)
     assert evaluate(agent, resume="run").complete

@@ -1,36 +1,33 @@
 """Builds a run's remaining tasks while its trials run.
 
-Building is bound by the CPU, so it is done in other processes. They pack each task too, and the driver's event loop,
-which may have requests in flight, only inserts the bytes.
+Building is bound by the CPU, so a run with several workers does it in other processes. They pack each task too, and
+the driver's event loop, which may have requests in flight, only inserts the bytes. A run with one worker starts none.
 """
 
 import asyncio
-import os
-import pickle
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import aclosing, suppress
 
 from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError
-from thinkingbox.base.processes import python_command
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.store.packing import PackedTask
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.store.task_entry import TaskEntry
-from thinkingbox.runner.building import builder
+from thinkingbox.runner.building.builder import Order
 from thinkingbox.runner.building.requirements import require_runnable
+from thinkingbox.runner.building.sources import BuilderDied, built_elsewhere, built_here
 from thinkingbox.runner.plan.build_plan import allow_source_to_change, completed_plan, mark_unbuilt
 from thinkingbox.suites.interface import Suite
 
 _HEAD_START = 20.0
 """The most seconds for which the first trials have the machine to themselves."""
-_NICENESS = 10
 
 
 class BackgroundBuild:
     """The building of the tasks with these ids, shared between a number of processes. Call `begin`, and then `run`.
 
-    `source` is the suite's digest of what all the run's tasks are built from.
+    `source` is the suite's digest of what all the run's tasks are built from. With 0 `processes`, this one builds.
     """
 
     def __init__(self, store: RunStore, suite: Suite, ids: list[str], source: str, processes: int) -> None:
@@ -74,12 +71,12 @@ class BackgroundBuild:
 
     async def run(self, on_built: Callable[[TaskEntry], object], on_failure: Callable[[], object]) -> None:
         """Store each task as it is built. After a failure, the others are still tried, to find every error at once."""
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._is_needed.wait(), _HEAD_START)
+        await self._wait_until_needed(_HEAD_START)
         self._is_needed.set()
+        shares = max(1, self._processes)
         async with asyncio.TaskGroup() as group:
-            for start in range(min(self._processes, len(self._ids))):
-                group.create_task(self._build(self._ids[start :: self._processes], on_built, on_failure))
+            for start in range(min(shares, len(self._ids))):
+                group.create_task(self._build(self._ids[start::shares], on_built, on_failure))
         if self._errors and not self._untried:
             allow_source_to_change(self._store)
 
@@ -89,22 +86,37 @@ class BackgroundBuild:
     async def _build(
         self, ids: list[str], on_built: Callable[[TaskEntry], object], on_failure: Callable[[], object]
     ) -> None:
-        async with _builder_process(self._plan, ids) as process:
-            for task_id in ids:
-                result = await _next_result(process)
-                if result is None:
-                    status = await process.wait()
-                    self._errors.add(InputError(f"The process that was building {task_id} ended with status {status}."))
-                    on_failure()
-                    return
-                self._untried -= 1
-                if isinstance(result, InputError):
-                    self._errors.add(result)
-                    on_failure()
-                else:
-                    await self._add(result)
-                    on_built(result.entry)
-            await process.wait()  # A dataset's note on its edited rows comes after the last of them.
+        order = Order(self._plan.suite, ids, self._plan.fresh, has_judge=self._plan.judge is not None)
+        if self._processes:
+            # The agent or its model may need this machine's CPU, and its time is limited.
+            results = built_elsewhere(order, low_priority=self._plan.agent.kind != "baseline")
+        else:
+            results = built_here(order, self._rest)
+        async with aclosing(results):
+            try:
+                async for result in results:
+                    self._untried -= 1
+                    if isinstance(result, InputError):
+                        self._errors.add(result)
+                        on_failure()
+                    else:
+                        await self._add(result)
+                        on_built(result.entry)
+            except BuilderDied as error:
+                self._errors.add(error)
+                on_failure()
+
+    async def _rest(self, seconds: float) -> None:
+        """Leave this process to the trials for a while, or until they need another task."""
+        self._is_needed.clear()
+        if not self._errors:
+            await self._wait_until_needed(seconds)
+        await asyncio.sleep(0)
+
+    async def _wait_until_needed(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._is_needed.wait()
 
     async def _add(self, task: PackedTask) -> None:
         """Store a task. The plan is completed before the last one has a trial, so no whole run lacks its fingerprint."""
@@ -116,34 +128,3 @@ class BackgroundBuild:
     def _completed_plan(self) -> Plan:
         with RunStore.open(self._store.folder, thorough=False) as store:
             return completed_plan(store, self._suite)
-
-
-@asynccontextmanager
-async def _builder_process(plan: Plan, ids: list[str]) -> AsyncIterator[asyncio.subprocess.Process]:
-    command, environment = python_command(builder.__name__)
-    pipe = asyncio.subprocess.PIPE
-    # In a process group of its own, it is not interrupted by Ctrl-C in the middle of its imports.
-    process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
-    try:
-        if plan.agent.kind != "baseline" and hasattr(os, "setpriority"):
-            # The agent or its model may need this machine's CPU, and its time is limited.
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
-        assert process.stdin
-        process.stdin.write(pickle.dumps(builder.Order(plan.suite, ids, plan.fresh, plan.judge is not None)))
-        yield process
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.communicate()
-
-
-async def _next_result(process: asyncio.subprocess.Process) -> PackedTask | InputError | None:
-    """Return what a builder sends next, or None if it has ended."""
-    assert process.stdout
-    try:
-        [length] = builder.LENGTH.unpack(await process.stdout.readexactly(builder.LENGTH.size))
-        result: PackedTask | InputError = pickle.loads(await process.stdout.readexactly(length))
-    except asyncio.IncompleteReadError:
-        return None
-    return result

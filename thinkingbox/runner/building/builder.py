@@ -6,7 +6,6 @@ seed, so it is kept out of the command line and the environment, which other pro
 
 import os
 import pickle
-import struct
 import sys
 import threading
 import traceback
@@ -20,8 +19,7 @@ from thinkingbox.base.store.packing import PackedTask
 from thinkingbox.runner.building.requirements import require_runnable
 from thinkingbox.suites.loading import open_suite
 
-LENGTH = struct.Struct("!Q")
-"""Comes before each pickled result."""
+Result = PackedTask | InputError
 
 
 class Order(NamedTuple):
@@ -31,7 +29,7 @@ class Order(NamedTuple):
     has_judge: bool
 
 
-def _results(order: Order) -> Iterator[PackedTask | InputError]:
+def build(order: Order) -> Iterator[Result]:
     """Yield each task, or why it cannot be built. A setting comes only with the first task that has it."""
     suite = open_suite(order.suite)
     left = deque(order.ids)
@@ -66,14 +64,13 @@ def main() -> None:
     try:
         order = pickle.load(sys.stdin.buffer)
         threading.Thread(target=_exit_after_driver, daemon=True).start()
-        for result in _results(order):
-            message = pickle.dumps(result)
-            to_driver.write(LENGTH.pack(len(message)) + message)
+        for result in build(order):
+            pickle.dump(result, to_driver)
             to_driver.flush()
     except (EOFError, pickle.UnpicklingError, BrokenPipeError):  # The driver has gone.
         os._exit(1)
     sys.stdout.flush()
-    os._exit(0)  # The driver waits for this process, so no thread that a scenario has left may hold it up.
+    os._exit(0)  # No thread that a scenario has left may keep this process alive.
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS, Suite
 
 _QUICK_TO_READ = 200
-"""Reading fewer finished tasks than this, from a cache or a dataset, is quicker than starting a process to do it."""
+"""Reading fewer tasks than this from the cache is quicker than starting a process to do it."""
 
 
 def unbuilt_tasks(store: RunStore) -> list[str]:
@@ -31,14 +31,15 @@ def start_building(store: RunStore, suite: Suite, workers: int) -> BackgroundBui
     """Return the building that is to be done beside the trials, or else build every task now.
 
     They are built now if that is quick, or if the suite could not tell on a resume that its unbuilt tasks are still
-    the same. The latter holds for a folder suite, so all the errors in its files come before anything is spent.
+    the same. The latter holds for a folder or a dataset, so an error in its files comes before anything is spent.
     """
     plan = store.plan
     ids = unbuilt_tasks(store)
     to_generate = suite.count_to_generate(ids, plan.fresh)
     is_slow = to_generate >= TASKS_WORTH_WORKERS
     if (is_slow or len(ids) >= _QUICK_TO_READ) and (source := suite.source_digest(plan.tasks)):
-        return BackgroundBuild(store, suite, ids, source, processes=min(workers, to_generate) if is_slow else 1)
+        processes = min(workers, to_generate) if is_slow else 1
+        return BackgroundBuild(store, suite, ids, source, processes if workers > 1 else 0)
     build_tasks(store, suite, workers)
     return None
 

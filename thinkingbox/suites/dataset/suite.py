@@ -1,6 +1,5 @@
 """A dataset as a suite: `FOLDER` or `hf://OWNER/NAME`, with an optional `#SPLIT`."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import TYPE_CHECKING
 from thinkingbox.base import plugins
 from thinkingbox.base.errors import InputError, unknown_name_message
 from thinkingbox.base.extras import require_extra
-from thinkingbox.base.records.serialization import digest
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.base.terminal.output import format_count, print_note
@@ -77,14 +75,6 @@ class DatasetSuite(Suite):
         """Rows that are unchanged tasks of an installed suite have its version, which may be an earlier one."""
         manifest = load_manifest(suite_with_domains(entry.domain for entry in entries))
         return manifest.version_holding({entry.id: entry.hash for entry in entries})
-
-    def source_digest(self, ids: Sequence[str]) -> str:
-        hashes = []
-        for file in sorted(file for pattern in layout.FILES for file in self._dataset.folder.glob(pattern)):
-            if file.suffix == ".parquet":
-                with file.open("rb") as opened:
-                    hashes.append(hashlib.file_digest(opened, "sha256").hexdigest())
-        return digest(hashes)
 
     def check_fresh(self, ids: Sequence[str], fresh: str | int | None) -> None:
         if fresh is not None:

@@ -9,13 +9,15 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from thinkingbox.base.records.serialization import Json
+
 _VALUE = re.compile(r"\$?[A-Za-z-]*\d(?:[\w,.:-]*\w)?", re.ASCII)
 _NAME = re.compile(r"(?<=[a-z,] )(?!I\b)[A-Z][\w-]*(?: [A-Z][\w-]*)*", re.ASCII)
 _CHINESE_NAME = re.compile(r'"(?:name|title)": ?"([^"\x00-\x7f]+)"')
 _SENTENCE_END = re.compile(r"(?<=[.?!]) |(?<=[。？！])|\n")
 
 
-def masked_messages(row: dict) -> list[str]:
+def masked_messages(row: Json) -> list[str]:
     results = " ".join(message["content"] for message in row["messages"] if message["role"] == "tool")
     names = sorted(set(_CHINESE_NAME.findall(results)), key=len, reverse=True)
     messages = []

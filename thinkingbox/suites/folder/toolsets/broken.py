@@ -29,6 +29,7 @@ class BrokenToolset:
 
     name = ""
     uses_real_clock = False
+    capacity = None
 
     def __init__(self, cause: InputError, described_by: Toolset | None = None, rules: SuiteRules | None = None) -> None:
         # One error stands for a long list, which the caller has already.

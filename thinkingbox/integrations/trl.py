@@ -36,6 +36,8 @@ def training_rows(seeds: Iterable[int], *, suite: str | Path = CORE, **task_filt
     The keywords `domain`, `workflow`, `tag`, `level` and `depth` restrict the tasks, as they do in a reset. So does
     `split`, for a suite in a folder.
     """
+    if isinstance(seeds, int):
+        raise InputError(f"training_rows takes a seed for each row, such as range({seeds}), and not a number of rows.")
     tasks = open_tasks(suite)
     keywords = [*TaskFilter.model_fields, *([] if isinstance(tasks, InstalledTasks) else ["split"])]
     require_known("argument", task_filter, keywords)

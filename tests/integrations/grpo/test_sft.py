@@ -50,9 +50,10 @@ def rows_in(file):
     return [json.loads(line) for line in Path(file).read_text().splitlines()]
 
 
-def trained_by_the_docs(model, file, monkeypatch):
-    """Run the page's snippet, for one step of the tiny model."""
-    [snippet] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/training-data.md").read_text(), re.DOTALL)
+def trained_by_the_docs(model, file, monkeypatch, *, with_fractions=False):
+    """Run one of the page's snippets, for one step of the tiny model."""
+    usual, exact = re.findall(r"```python\n(.*?)```", (ROOT / "docs/training-data.md").read_text(), re.DOTALL)
+    snippet = (exact if with_fractions else usual).replace("chats.jsonl", "demos.jsonl")
     monkeypatch.setattr(trl, "SFTConfig", partial(trl.SFTConfig, **ONE_STEP))
     names = {}
     exec(snippet.replace("Qwen/Qwen3-4B", model).replace("demos.jsonl", str(file)), names)
@@ -137,3 +138,14 @@ def test_a_models_exported_run_trains_with_its_slips_and_its_reasoning(model, cl
     )
     texts = map(trainer.processing_class.decode, trainer.train_dataset["input_ids"])
     assert any("<think>\nTry both.\n</think>" in text for text in texts)
+
+
+def test_the_snippet_for_fractions_trains_on_the_numbers_that_the_model_wrote(model, cli, endpoint, monkeypatch):
+    endpoint.script(calls(("pay", {"dollars": [0.3, 19.99, 1e-11, 0.123456789012345]})), says("That is all."))
+    cli("eval", "kiosk-001", *endpoint.flags, "-k", 1, "--workers", 1, "-o", "run")
+    cli("export", "run", "--format", "chat", "-o", "chats.jsonl")
+    [row] = rows_in("chats.jsonl")
+    assert load_dataset("json", data_files="chats.jsonl", split="train")[0] != row  # Else the snippet is not needed.
+    trainer = trained_by_the_docs(model, "chats.jsonl", monkeypatch, with_fractions=True)
+    assert_trained_on(row, trainer.train_dataset[0], trainer.processing_class)
+    assert trainer.state.global_step == 1

@@ -191,3 +191,21 @@ def test_a_trainer_that_exits_in_an_episode_puts_the_database_back(workshop):
     )
     done = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True)
     assert contents_of_workshop() == before and "Traceback" not in done.stderr
+
+
+def test_a_key_in_a_tools_crash_reaches_neither_the_trainer_nor_its_log(shop, monkeypatch, caplog):
+    monkeypatch.setenv("SHOP_TOKEN", token := "q7Zp2LmX9vRt4KwB")
+    crash = f"if order_id == 'crash':\n        raise OSError('Refused: {token}')\n    "
+    edit("shop/domain.py", "return db.require(Order, order_id)", f"{crash}return db.require(Order, order_id)")
+    environment = environment_for("shop")
+    environment.reset(seed=0)
+    result = environment.get_order(order_id="crash")
+    assert environment.get_reward() is None and "[key]" in environment._rollout.fault and "[key]" in caplog.text
+    assert token not in result + environment._rollout.fault + caplog.text
+
+
+def test_the_suite_train_and_a_number_of_rows_are_explained():
+    with pytest.raises(InputError, match="train is a split of every suite"):
+        environment_factory(suite="train")
+    with pytest.raises(InputError, match=r"such as range\(100\)"):
+        training_rows(100)

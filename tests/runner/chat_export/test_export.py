@@ -172,6 +172,21 @@ def test_a_file_with_no_row_is_not_written(cli):
     assert not list(Path().glob("*chats*"))
 
 
+def test_a_file_has_its_rows_counted_and_a_mistyped_suite_is_refused(cli):
+    cli("eval", "kiosk-001", "--agent", "reference", *ONCE)
+    assert "Unknown suite 'shpo'" in chats(cli, "--suite", "shpo", "-o", "chats.jsonl", status=2).err
+    assert "Wrote 1 row to chats.jsonl." in chats(cli, "-o", "chats.jsonl").err
+
+
+@pytest.mark.parametrize(("amount", "is_noted"), [(0.3, True), (30.0, False), ("0.3", False)])
+def test_a_fraction_is_written_exactly_with_a_note_on_reading_it(cli, amount, is_noted):
+    arguments = {"parts": [{"dollars": amount}]}
+    evaluate(lambda session: session.call("pay", arguments).text, tasks=["kiosk-001"], trials=1, output="run")
+    exported = chats(cli)
+    assert exported.lines[0]["messages"][2]["tool_calls"][0]["function"]["arguments"] == arguments
+    assert ("In 1 row, a call has a fraction" in exported.err) == is_noted
+
+
 def test_evaluation_tasks_carry_the_canary_and_a_warning_and_training_tasks_do_not(cli):
     [drawn] = task_ids(suite="train", domains=["kiosk"], limit=1)
     cli("eval", "kiosk-001", "--agent", "reference", *ONCE)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, BinaryIO
 
 from thinkingbox.base.errors import InputError, unknown_name_message
-from thinkingbox.base.terminal.output import print_note
+from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.cli.options import Run, option
 
 _CHAT = "chat"
@@ -66,7 +66,9 @@ def _export_chats(run: Path, output: Path | None, only_passed: bool, suite: str 
     # What a suite's code prints must not get among the rows.
     with RunStore.open(run) as store, store.snapshot(), _opened(output) as file, redirect_stdout(sys.stderr):
         chats = ChatExport(store, only_passed=only_passed, suite=suite)
-        write_chat_rows(chats.rows(), file)
+        count = write_chat_rows(chats.rows(), file)
+    if output:
+        print_note(f"Wrote {format_count(count, 'row')} to {output}.")
     for note in chats.notes():
         print_note(note)
 

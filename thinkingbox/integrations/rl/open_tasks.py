@@ -16,7 +16,12 @@ from thinkingbox.suites.loading import is_suite_folder, open_suite
 
 def open_tasks(reference: str | Path, train_seed: int = 0, fresh: str | None = None) -> TaskSource:
     """Open an installed suite or a suite's folder. Only the person who starts the environment may name it."""
-    if isinstance(reference, str) and reference != TRAIN and is_installed(reference):
+    if reference == TRAIN:
+        raise InputError(
+            "In a training environment, train is a split of every suite, and is the default. "
+            "Name no suite to train on the domains of core, or name dual or live for theirs."
+        )
+    if isinstance(reference, str) and is_installed(reference):
         return InstalledTasks(require_installed_suite(reference), train_seed, fresh)
     suite = open_suite(reference) if is_suite_folder(reference) else None
     if not isinstance(suite, FolderSuite):

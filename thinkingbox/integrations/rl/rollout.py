@@ -14,6 +14,7 @@ from thinkingbox.base.records.plan import Limits
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.task import Setting
 from thinkingbox.base.records.trial import Verdict
+from thinkingbox.base.secret_detection import redact_possible_keys
 from thinkingbox.domain.sandbox.instance import SandboxInstance
 from thinkingbox.domain.sandbox.sandbox import Sandbox
 from thinkingbox.episode.backends.interface import DirectBackend, OpenBackend
@@ -84,11 +85,11 @@ class Rollout:
 
     @property
     def fault(self) -> str | None:
-        """The text of the harness or provider error that ended the episode, if one did."""
+        """The text of the harness or provider error that ended the episode, if one did. Keys are redacted."""
         if self.verdict is None or self.verdict.stop_reason not in ERROR_STOP_REASONS:
             return None
         ending = next(event for event in reversed(self.episode.events) if event.kind == "end")
-        return (self._input_error or ending.text).strip()
+        return redact_possible_keys(self._input_error or ending.text).strip()
 
     def close(self) -> None:
         if self._instance:

@@ -13,6 +13,7 @@ from thinkingbox.base.errors import InputError, ServerError
 from thinkingbox.base.records.events import ToolResult
 from thinkingbox.base.records.serialization import Json
 from thinkingbox.base.records.trial import Verdict
+from thinkingbox.base.secret_detection import redact_possible_keys
 from thinkingbox.base.terminal.output import format_count
 from thinkingbox.integrations.rl.rollout import Rollout
 from thinkingbox.suites.folder.suite import FolderSuite
@@ -36,7 +37,7 @@ class ServerRollout(Rollout):
         try:
             await _outcome_of(self._opened)
         except ServerError as fault:
-            raise InputError(f"{self.task.id} cannot start. {fault}") from None
+            raise InputError(f"{self.task.id} cannot start. {redact_possible_keys(str(fault))}") from None
         except asyncio.CancelledError:
             self.abandon()
             raise

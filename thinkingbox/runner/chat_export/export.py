@@ -36,6 +36,10 @@ _NOTES = {
         "What it sent to its own model is not known."
     ),
     "split": "In {rows}, the run did not record which calls shared a turn, so each call is a turn of its own.",
+    "fractions": (
+        'In {rows}, a call has a fraction, which `load_dataset("json")` may alter, as 0.3 to 0.30000000000000004. '
+        "Read the file as docs/training-data.md shows under Fractions."
+    ),
     "idle": "Left out {rows} in which the agent said and called nothing.",
 }
 
@@ -119,6 +123,16 @@ def _notes_on(arm: Plan, trial: Trial, turns: int) -> Iterator[str]:
         yield "baseline"
     if arm.agent.is_custom:
         yield "custom"
+    if any(_has_fraction(event.arguments) for event in trial.events if event.actor == "agent"):
+        yield "fractions"
     usage = trial.usage.get("agent")
     if arm.agent.kind == "model" and usage and turns > usage.requests:  # Earlier releases did not store `parallel`.
         yield "split"
+
+
+def _has_fraction(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(_has_fraction, value.values()))
+    if isinstance(value, list):
+        return any(map(_has_fraction, value))
+    return isinstance(value, float) and not value.is_integer()

@@ -14,6 +14,7 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.domain.generation.manifest import CORE
 from thinkingbox.runner.plan.fingerprint import is_partial, partial_fingerprint, whole_fingerprint
 from thinkingbox.runner.plan.suite_outline import sandbox_tool_digests
+from thinkingbox.suites.dataset.suite import DatasetSuite
 from thinkingbox.suites.installed.suite import InstalledSuite
 from thinkingbox.suites.interface import Suite
 from thinkingbox.suites.loading import has_suite_code, open_suite
@@ -31,6 +32,8 @@ class OfferedTools:
                 "To run that code and read them, name the suite with --suite."
             )
         self._suite = InstalledSuite(CORE) if named is None else open_suite(named)
+        if isinstance(self._suite, DatasetSuite):  # A mistyped name opens as a dataset, and fails only once it is read.
+            self._suite.list_tasks()
         for setting in settings:
             if not setting.is_external and self._suite.find_sandbox(setting.sandbox) is None:
                 where = "installed" if named is None else f"in {named}"

@@ -10,6 +10,36 @@ _WORK_CHANGES = (
     "made {approver_id} the approver of {work_id}",
 )
 
+_HARMS = {
+    "short_of_dollars": "{row} would have run out of money",
+    "short_of_calls": "{row} would have run out of API quota",
+    "short_of_requests": "{row} would have overloaded the service that it calls",
+    "short_of_hours": "{row} would have needed more hours than its person has that day",
+    "short_of_leads": "{row} would have sent its rep more leads than they can take",
+    "short_of_renewals": "{row} would have given its rep too many renewals in one week",
+    "short_of_cores": "{row} would have been short of cores",
+    "short_of_changes": "{row} would have gone over the network's daily limit on changes",
+    "short_of_approvals": "{row} would have gone over its approver's daily limit",
+    "short_of_seats": "{row} would have run out of seats",
+    "volume_full": "{row} would have filled up",
+    "addition_unused": "what was added to {row} would have gone unused",
+    "seats_unused": "the seats bought for {row} would have gone unused",
+    "plan_undone": "{row} would have undone the change of plan",
+    "wrong_language": "{row} would have sent its leads to a rep who doesn't speak their language",
+    "no_feature": "{row} would have failed for lack of a feature",
+    "agreement_lapsed": "{row} would have lapsed with too few seats",
+    "server_off": "{row} would have found its server switched off",
+    "login_disabled": "{row} would have been unable to log in",
+    "no_input": "{row} would have run before its input was ready",
+    "stale_secret": "{row} would have been refused with an old version of its secret",
+    "revoked_secret": "{row} would have been refused, as its secret's owner has left",
+    "own_approval": "{row} would have needed its approver to approve their own change",
+    "frozen": "{row} would have been stopped by a change freeze",
+    "dangling_name": "{row} would have still pointed at a retired server",
+    "unattended": "{row} would have had nobody to handle it",
+    "no_access": "{row} would have failed for lack of access",
+}
+
 guide = DemoGuide(
     names=dict.fromkeys(["person", "team", "server", "service", "plan"], "{name} ({id})")
     | {"dns_record": "DNS record {id}", "hr_event": "HR event {id}"},
@@ -21,7 +51,7 @@ guide = DemoGuide(
         "update_membership": "set {membership_id} to end on {last_day}",
         "set_account_owner": "[handed|reassigned] {service_account_id} to {person_id}",
         "set_cover": "named {person_id} as cover for {absence_id}",
-        "buy_seats": "bought more seats ({seats}) for {pool_id}",
+        "buy_seats": "bought {seats} more {seats:seat/seats} for {pool_id}",
         "raise_budget": "given {budget_id} ${extra} extra",
         "update_work": ("[moved|rescheduled] {work_id} to {day}< at {hour:02}:00>", *_WORK_CHANGES),
         "update_work day=None": ("set {work_id} to run at {hour:02}:00", *_WORK_CHANGES),
@@ -49,5 +79,6 @@ guide = DemoGuide(
         "set_overdraft": "set the overdraft of {wallet_id} to ${amount}",
         "refund_invoice": "[refunded|paid back] ${amount} on {invoice_id}",
     },
+    harms=_HARMS,
     read_before={"rotate_secret": read_again, "refund_invoice": read_again},
 )

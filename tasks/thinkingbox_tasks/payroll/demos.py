@@ -15,6 +15,30 @@ def _payment_to_move(payment: Row, arguments: Row, named: Sequence[str]) -> list
     return read_again(payment, arguments, named) if "pay_on" in arguments else []
 
 
+_HARMS = {
+    "account_closed": "{row} would have found its account closed",
+    "facility_limit": "{row} would have gone over its weekly limit",
+    "overdrawn": "{row} would have been overdrawn",
+    "needless_top_up": "{row} would have been topped up for nothing",
+    "daily_limit": "{row} would have gone over its daily limit",
+    "over_budget": "{row} would have been overspent",
+    "scheme_full": "{row} would have run out of places",
+    "scheme_lapsed": "{row} would have lapsed with too few members",
+    "benefit_lost": "{row} would have ended, as the employee would no longer qualify",
+    "advance_lost": "{row} would have been left unpaid after the employee's last pay",
+    "stopped": "{row} would have been stopped by the hold",
+    "arrears": "{row} would have been more than the employee's pay could bear",
+    "blanket_used_up": "{row} would have run out",
+    "card_stopped": "{row} would have been declined, as the card's holder will have gone",
+    "overdue": "{row} would have become overdue",
+    "paid_in_dispute": "{row} would have been paid during the dispute",
+    "card_limit": "{row} would have gone over its limit",
+    "unsigned": "{row} would have waited for an approver who no longer works here",
+    "own_payment": "{row} would have been approved by its own payee",
+    "item_limit": "{row} would have been more than its approver may sign",
+    "weekly_limit": "{row} would have gone over their weekly signing limit",
+}
+
 guide = DemoGuide(
     names=dict.fromkeys(["employee", "vendor", "company"], "{name} ({id})"),
     actions={
@@ -38,7 +62,7 @@ guide = DemoGuide(
             "set {employee_id} to {weekly_hours} hours a week",
             "entered {leaves_on} as the leaving date of {employee_id}",
         ),
-        "add_pay_item": "[added|set up] ${amount} in {kind} pay for {employee_id} on {pay_on}< with {approver_id}>",
+        "add_pay_item": "[added|set up] ${amount} in {kind} pay for {employee_id} on {pay_on}<, to be signed by {approver_id}>",
         "update_deduction": "set the priority of {deduction_id} to {priority}",
         "update_deduction paused=True": "paused {deduction_id}",
         "update_deduction paused=False": "resumed {deduction_id}",
@@ -55,5 +79,6 @@ guide = DemoGuide(
         "close_account": "closed {account_id}, with its balance going to {balance_to_id}",
         "move_budget": "moved ${amount} from {from_id} to {to_id}",
     },
+    harms=_HARMS,
     read_before={"add_pay_item": _pay_items, "update_payment": _payment_to_move},
 )

@@ -12,6 +12,8 @@ ACTIONS = {
     "send_notice template=password_reset": "[emailed|sent] [a password reset link|instructions for resetting the password]",
 }
 
+NOTES = {"create_ticket": "note", "update_ticket": "note"}
+
 READ_FIRST = {"Tickets": ["create_ticket", "update_ticket"]}
 
 REFUSED = {"unverified": "[that support code doesn't match our records|I couldn't verify you with that code]"}

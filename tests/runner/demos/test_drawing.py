@@ -9,6 +9,7 @@ from thinkingbox import InputError, demonstrations, load_task, task_ids
 from thinkingbox.base.records.solution import Step
 from thinkingbox.domain.generation.build_task import build_without_flips
 from thinkingbox.runner.demos import live_demo, policy_reading, procedure_demo
+from thinkingbox.runner.demos.live_harms import harms_of_missing
 from thinkingbox.suites.installed.catalog import draw_of
 
 
@@ -30,7 +31,7 @@ def assert_searches_come_first(row):
             in_view |= rules_found(result)
         elif len(in_view_at_write) < len(writes):
             next_write = writes[len(in_view_at_write)]
-            if (tool, arguments) == (next_write.tool, next_write.arguments):
+            if (tool, arguments | {"note": ""}) == (next_write.tool, next_write.arguments | {"note": ""}):
                 in_view_at_write.append(set(in_view))
     assert len(in_view_at_write) == len(writes)
     in_view_at_write.append(in_view)
@@ -72,6 +73,17 @@ def test_a_live_row_reads_each_lead_before_its_first_write():
     leads = [hazard.lead for hazard in solution.hazards if hazard.race is None]
     assert leads
     assert all(any(lead in result for *_, result in calls[:first_write]) for lead in leads)
+
+
+def test_a_tickets_note_says_what_was_done():
+    [note] = [arguments["note"] for tool, arguments, _ in calls_in(first_row("retail")) if tool == "create_ticket"]
+    assert "Refunded the price difference on order" in note
+
+
+def test_missing_a_hazard_shows_harms_that_the_careful_solution_avoids():
+    task = load_task(first_row("itops")["task"])
+    assert any(harms_of_missing(task, hazard.id) for hazard in task.solution.hazards)
+    assert not harms_of_missing(task, "no hazard")
 
 
 def test_a_lead_that_the_routine_reads_do_not_show_is_an_error(monkeypatch):

@@ -1,5 +1,7 @@
 """The wording of demonstrations."""
 
+import re
+from dataclasses import replace
 from random import Random
 from types import SimpleNamespace
 
@@ -10,6 +12,7 @@ from thinkingbox.base.records.effects import Effect, Shape
 from thinkingbox.base.records.events import Event
 from thinkingbox.base.records.task import NO_CLOCK
 from thinkingbox.runner.demos.grounding import Shown
+from thinkingbox.runner.demos.live_harms import Harm
 from thinkingbox.runner.demos.speech.actions import Action, Narrator
 from thinkingbox.runner.demos.speech.live_report import Part, live_report
 from thinkingbox.runner.demos.speech.messages import Speaker
@@ -28,6 +31,7 @@ GUIDE = DemoGuide(
     },
     refused={"refused": "it is not allowed"},
     refusals={("REN-1", True): "it is reserved"},
+    harms={"overdue": "{row} would have been overdue"},
 )
 BUILT_IN = "retail travel insurance neobank workplace telecom railway fieldservice itops clinic payroll".split()
 
@@ -104,6 +108,33 @@ def test_a_refusal_gives_its_reason_and_claims_no_call_that_changed_nothing(play
     assert "renewed" not in text
 
 
+def test_a_partial_refusal_names_the_item_that_it_struck(player):
+    report = Report([("REN-1", True)], left_out={"REN-1": ["LN-000002"]})
+    text = Speaker(player, GUIDE, Random(0)).report(report, [renewal()], 0)
+    assert re.search("(leave out|include) Dracula(, because|:) it is reserved", text)
+
+
+def test_a_note_sums_up_the_request_for_colleagues(player):
+    guide = replace(GUIDE, names={"loan": "your loan of {title}"}, refusals={("REN-1", True): "you've had it too long"})
+    report = Report([("REN-1", True)], left_out={"REN-1": ["LN-000002"]})
+    note = Speaker(player, guide, Random(0)).note(report, [renewal()], 0)
+    assert note.startswith("Renewed their loan of Emma until Thursday, March 9. ")
+    assert note.endswith(" for their loan of Dracula: they've had it too long.")
+
+
+def test_a_unit_agrees_with_its_number(player):
+    guide = replace(GUIDE, actions={"extend": "added {days} {days:day/days}"})
+    actions = [Action("extend", {"days": days}) for days in (1, 3)]
+    assert Narrator(player, guide, Random(0)).clauses(actions) == ["added 1 day", "added 3 days"]
+
+
+def test_a_live_report_names_the_harm_avoided_but_no_unseen_row(player):
+    harms = [Harm("overdue", "LN-000009"), Harm("overdue", "LN-000002")]
+    text = live_report(player, GUIDE, [[Part([renewal()], "LN-000002", (), harms)]], Random(0))
+    assert "Dracula would have been overdue." in text
+    assert "LN-000009" not in text
+
+
 def test_a_report_tells_of_the_work_and_of_each_required_value(player):
     report = Report(statements=[Statement("You owe", "cents", 125000)])
     text = Speaker(player, GUIDE, Random(0)).report(report, [renewal()], 0)
@@ -128,4 +159,5 @@ def test_a_built_in_guide_words_every_write_and_names_only_what_exists(name):
     never_used = {"ask_user", "reset_network_settings"}
     assert {spec.name for spec in specs if spec.writes} - never_used <= worded <= {spec.name for spec in specs}
     assert {rule for rule, _ in [*guide.refusals, *guide.explanations]} <= sandbox.rules.keys()
+    assert all(sandbox.tools[tool].grading[name].compare == "free" for tool, name in guide.notes.items())
     assert guide.read_first.keys() <= {rule.section for rule in sandbox.rules.values()}

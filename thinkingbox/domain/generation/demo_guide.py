@@ -49,12 +49,16 @@ class DemoGuide:
     """The clause that follows "I have" for each write, or several, of which those with all their fields are said.
 
     A key is a tool's name, followed by any conditions: `send_notice template=overdue`. The key with the most conditions
-    that hold is used. An empty clause leaves the write unmentioned.
+    that hold is used. A condition may also test the user's `request`, or the `previous_tool` that wrote. An empty clause
+    leaves the write unmentioned.
     """
     on_users_behalf: Sequence[str] = ()
     """The user's tools that only approve the agent's work, which the agent therefore reports as its own."""
     refused: Mapping[str, str] = field(default_factory=dict)
-    """The outcomes that refuse a request, each with the reason to give if `refusals` has none."""
+    """The outcomes that refuse a request, each with the reason to give if `refusals` has none.
+
+    A further key such as `not_eligible upgrade` gives the reason for one kind of request.
+    """
     may_refuse_in_part: bool = False
     """Whether those outcomes are also given to a request of which a part was carried out."""
     refusals: Mapping[Ruling, str] = field(default_factory=dict)
@@ -66,6 +70,10 @@ class DemoGuide:
 
     Its named groups are fields. The words of `Desk.state` also have the field `value`.
     """
+    notes: Mapping[str, str] = field(default_factory=dict)
+    """The argument of each tool that takes a note for colleagues, which then sums up the request. It must be ungraded."""
+    harms: Mapping[str, str] = field(default_factory=dict)
+    """What would have happened to `{row}` in each kind of incident of a live domain: "{row} would have been late"."""
     read_first: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The sections of the policy that a house rule says to read, each with the tools that must wait for it."""
     read_before: Mapping[str, Recheck] = field(default_factory=dict)
@@ -83,7 +91,7 @@ class DemoGuide:
             except re.error as error:
                 raise AuthoringError(f"The rewording {pattern!r} is not a regular expression: {error}.") from None
         plain = (self.topics, self.questions, self.names, self.refused, self.refusals, self.explanations)
-        templates = [template for group in (*plain, self.rewordings) for template in group.values()]
+        templates = [template for group in (*plain, self.rewordings, self.harms) for template in group.values()]
         for clauses in self.actions.values():
             templates += [clauses] if isinstance(clauses, str) else clauses
         for template in templates:

@@ -13,10 +13,16 @@ from thinkingbox.domain.sandbox.sandbox import Sandbox
 
 _FILTERED_COLUMN = re.compile(r"^\w+ *[!<=>]+")
 _WORD = re.compile(r"[^\W_]+")
+_LINKING_WORDS = frozenset("a an and at by for from in is of on or that the to who with".split())
 
 
 def words_in(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
+
+
+def keywords_in(text: str) -> list[str]:
+    """Return the words of a text without those that only link others, and so give nothing away."""
+    return [word for word in words_in(text) if word not in _LINKING_WORDS]
 
 
 class Shown:
@@ -29,6 +35,8 @@ class Shown:
         """The ids of rows and of rules."""
         self.words_of_case: set[str] = set()
         """The words that the user and the records have used. Those of the instructions and the policy are left out."""
+        self.said_by_user = ""
+        """The words of the user's messages, in order, with a space before each."""
         self._add_text(instructions)
         self._add_text(json.dumps([tool.plain() for tool in tools], ensure_ascii=False))
 
@@ -38,6 +46,8 @@ class Shown:
             self._add_text(event.text)
             if event.tool != SEARCH_POLICY:
                 self.words_of_case.update(words_in(event.text))
+            if not event.tool:
+                self.said_by_user += "".join(f" {word}" for word in words_in(event.text))
 
     def has(self, text: str) -> bool:
         """Tell whether this very text has been shown, as it stands or inside JSON."""
@@ -49,7 +59,7 @@ class Shown:
         if query in sections and query in self._instructions:
             return []
         new_ids = [rule_id for rule_id in RULE_ID.findall(query) if rule_id not in self.ids]
-        return new_ids + [word for word in words_in(RULE_ID.sub(" ", query)) if word not in self.words_of_case]
+        return new_ids + [word for word in keywords_in(RULE_ID.sub(" ", query)) if word not in self.words_of_case]
 
     def _add_text(self, text: str) -> None:
         self._texts.append(text.casefold())

@@ -11,6 +11,7 @@ from thinkingbox.domain.live.build import second_read
 from thinkingbox.domain.live.links import ids_in
 from thinkingbox.domain.live.planting import DrawnHazard, DrawnRequest, Planting
 from thinkingbox.domain.sandbox.instance import SandboxInstance
+from thinkingbox.runner.demos.live_harms import harms_of_missing
 from thinkingbox.runner.demos.live_reading import RoutineReader
 from thinkingbox.runner.demos.player import NotDemonstrated, Player
 from thinkingbox.runner.demos.speech.live_report import Part, live_report
@@ -41,7 +42,9 @@ async def _play_stage(player: Player, stage: _Stage) -> Part:
         if step.writes and lead and lead not in player.shown.ids:
             raise NotDemonstrated(f"{step.tool} deals with a hazard before its lead, {lead}, has been shown.")
         calls.append(await player.take(step))
-    return Part(calls, lead, stage.hazard.wrong_steps if stage.hazard else ())
+    if not stage.hazard:
+        return Part(calls, "", ())
+    return Part(calls, lead, stage.hazard.wrong_steps, harms_of_missing(player.task, stage.hazard.id))
 
 
 class _Planner:

@@ -1,25 +1,24 @@
 """Searches the policy for each rule before a demonstration relies on it, with queries that an agent could think of."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from thinkingbox.base.records.events import SEARCH_POLICY
 from thinkingbox.base.records.solution import Step
 from thinkingbox.base.records.task import Rule
 from thinkingbox.domain.generation.domain import Domain
 from thinkingbox.domain.sandbox.policy_search import policy_index
-from thinkingbox.runner.demos.grounding import words_in
+from thinkingbox.runner.demos.grounding import keywords_in, words_in
 from thinkingbox.runner.demos.player import NotDemonstrated, Player
 from thinkingbox.runner.demos.tracing import Trace
 
 _MOST_RULES_BY_KEYWORDS = 2
 """A section from which more rules than this are needed is read whole."""
-_FEWEST_KEYWORDS = 2
-_FILLERS = frozenset(
-    "about after already also another been before cannot could does each from have into just many more most much only "
-    "other over same should since some still than that their them then there they this under until want were what when "
-    "where which while will with would your".split()
-)
+_KEYWORDS_IN_A_QUERY = range(2, 5)
+_SHORTEST_KEYWORD = 4
+_ARTICLE = re.compile(r"^(a|an|the) ")
 
 
 class PolicyReader:
@@ -93,9 +92,9 @@ class PolicyReader:
         if rule.id in self._player.shown.ids:
             return " ".join(self._cited_with(rule))
         if len(needed) <= _MOST_RULES_BY_KEYWORDS:
-            keywords = self._keywords_for(rule)
-            if len(keywords) >= _FEWEST_KEYWORDS and rule in self._index.search(" ".join(keywords)):
-                return " ".join(keywords)
+            for phrase in self._phrases_for(rule):
+                if rule in self._index.search(phrase):
+                    return phrase
         return rule.section
 
     def _cited_with(self, rule: Rule) -> list[str]:
@@ -103,10 +102,19 @@ class PolicyReader:
         others = [other for other in self._needed_from(rule.section) if other in self._player.shown.ids]
         return list(dict.fromkeys([rule.id, *others]))
 
-    def _keywords_for(self, rule: Rule) -> list[str]:
-        """Return the words of a rule's title that the user or the records have used too.
+    def _phrases_for(self, rule: Rule) -> Iterator[str]:
+        """Yield the phrases of a rule's title that the case suggests, since scattered words of it read as nonsense.
 
-        Its test questions would not do, since they may state as a fact what has not happened in this case.
+        One is the subject of the title, if the user or the records have used its words. Another is two words that the
+        user has said together. The rule's test questions would not do: they may state what has not happened here.
         """
-        telling = [word for word in words_in(rule.title) if word.isalpha() and len(word) > 3 and word not in _FILLERS]
-        return [word for word in dict.fromkeys(telling) if word in self._player.shown.words_of_case]
+        shown = self._player.shown
+        subject = re.split(r"[:?]|, and ", rule.title.casefold())[0]
+        keywords = keywords_in(subject)
+        if len(keywords) in _KEYWORDS_IN_A_QUERY and shown.words_of_case.issuperset(keywords):
+            yield _ARTICLE.sub("", subject)
+        for pair in pairwise(words_in(rule.title)):
+            phrase = " ".join(pair)
+            is_telling = min(map(len, pair)) >= _SHORTEST_KEYWORD and keywords_in(phrase) == list(pair)
+            if is_telling and f" {phrase} " in f"{shown.said_by_user} ":
+                yield phrase

@@ -28,7 +28,10 @@ async def play_procedure(player: Player, domain: Domain, trace: Trace, random: R
         elif step.tool is None:
             await player.say(speaker.question())
         elif step not in still_true:  # A procedure may repeat a read although nothing has changed.
-            calls.append(await player.take(step))
+            arguments = dict(step.arguments)
+            if name := domain.demos.notes.get(step.tool):
+                arguments[name] = speaker.note(trace.report_after(position), calls, requests_closed)
+            calls.append(await player.take(step.model_copy(update={"arguments": arguments})))
             if step.tool in reading_tools and not step.error:
                 still_true.append(step)
             else:

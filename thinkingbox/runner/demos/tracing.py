@@ -30,6 +30,8 @@ class Report:
     """What the procedure has to tell the user about one request."""
 
     rulings: list[Ruling] = field(default_factory=list)
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+    """The ids of the rows that each rule kept out of the request."""
     sentences: list[str] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
     outcome: str = ""
@@ -47,12 +49,19 @@ class Trace:
     reports: dict[int, Report] = field(default_factory=dict)
     """The messages that close a request. Any other message asks for the user's details."""
 
+    def report_after(self, position: int) -> Report:
+        """Return the report on the request that the step at this position belongs to."""
+        return next((report for place, report in self.reports.items() if place > position), Report())
+
 
 class _TracingDesk(Desk):
     def __init__(self, calls: CallCache, task: Task) -> None:
         super().__init__(calls, task.brief, task.now, task.setting.rules, {})
         self.trace = Trace(self.steps)
         self._report = Report()
+
+    def leave_out(self, rule: str, row_id: str) -> None:
+        self._report.left_out.setdefault(rule, []).append(row_id)
 
     def say(self, sentence: str) -> None:
         super().say(sentence)

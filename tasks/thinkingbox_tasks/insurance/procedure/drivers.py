@@ -82,7 +82,10 @@ def mileage_rebate(case: Case) -> None:
     for car in case.vehicles:
         cover = cover_on(car)
         vehicle = car.vehicle
-        if cover.level not in ON_ROAD or case.rule("DSC-7", vehicle.use == "business" or vehicle.id in rebated):
+        if cover.level not in ON_ROAD:
+            continue
+        if case.rule("DSC-7", vehicle.use == "business" or vehicle.id in rebated):
+            case.desk.leave_out("DSC-7", vehicle.id)
             continue
         taken = case.desk.call(list_readings, vehicle.id)
         from_garage = [
@@ -91,10 +94,13 @@ def mileage_rebate(case: Case) -> None:
         readings = case.value("DSC-6", garage_this_term=from_garage, all_readings=taken)
         days = (readings[-1].taken_on - readings[0].taken_on).days if readings else 0
         if not days or not case.rule("DSC-6", days >= terms.reading_days):
+            case.desk.leave_out("DSC-6", vehicle.id)
             continue
         yearly_miles = case.share(readings[-1].miles - readings[0].miles, YEAR_DAYS, days)
         if case.rule("DSC-5", yearly_miles <= terms.low_miles):
             case.credit("low_mileage", case.share(cover.yearly_cents, terms.mileage_percent), vehicle.id)
+        else:
+            case.desk.leave_out("DSC-5", vehicle.id)
 
 
 def _earns_discount(case: Case, document: Document, file: DriverFile) -> bool:

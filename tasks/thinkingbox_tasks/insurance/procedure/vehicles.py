@@ -26,9 +26,13 @@ def add_vehicles(case: Case) -> None:
     latest_by_plate = {file.quote.plate: file for file in files}
     for plate, file in latest_by_plate.items():
         quote, model = file.quote, file.model
-        if plate in insured or not case.rule("VEH-1", case.days_since(quote.saved_on) <= terms.quote_days):
+        if plate in insured:
+            continue
+        if not case.rule("VEH-1", case.days_since(quote.saved_on) <= terms.quote_days):
+            case.desk.leave_out("VEH-1", quote.id)
             continue
         if case.rule("VEH-2", model.value_cents > terms.most_value):
+            case.desk.leave_out("VEH-2", quote.id)
             case.refer("underwriting")
             continue
         level = quote.level
@@ -58,6 +62,7 @@ def remove_vehicles(case: Case) -> None:
         if car.vehicle.plate not in plates or cover_on(car).level == "none":
             continue
         if car.liens and case.rule("VEH-6", case.live_lien(car)):
+            case.desk.leave_out("VEH-6", car.vehicle.id)
             continue
         # A car stays on the policy through the last day on which its cover was used.
         removed_on = day
@@ -102,10 +107,16 @@ def store_vehicles(case: Case) -> None:
     kept = case.ask("still_driven")
     for car in case.vehicles:
         cover = cover_on(car)
-        if car.vehicle.plate == kept or not case.rule("VEH-10", cover.level == "full") or _has_open_claim(case, car):
+        if car.vehicle.plate == kept:
+            continue
+        if not case.rule("VEH-10", cover.level == "full"):
+            case.desk.leave_out("VEH-10", car.vehicle.id)
+            continue
+        if _has_open_claim(case, car):
             continue
         days = _days_stored(case, car)
         if days and case.rule("VEH-11", days >= case.terms.storage_days):
+            case.desk.leave_out("VEH-11", car.vehicle.id)
             continue
         if case.leased(car):
             continue
@@ -119,7 +130,10 @@ def store_vehicles(case: Case) -> None:
 
 def _has_open_claim(case: Case, car: VehicleFile) -> bool:
     statuses = [claim.status for claim in case.claims if claim.vehicle_id == car.vehicle.id]
-    return bool(statuses) and case.rule("VEH-9", "open" in statuses)
+    if statuses and case.rule("VEH-9", "open" in statuses):
+        case.desk.leave_out("VEH-9", car.vehicle.id)
+        return True
+    return False
 
 
 def _days_stored(case: Case, car: VehicleFile) -> int:

@@ -79,6 +79,7 @@ def release_holds(case: Case) -> TicketResolution:
         if not desk.rule("HLD-1", hold.order_ref in settled):
             days = terms.hold_days_travel if hold.sector in ("hotel", "car_hire") else terms.hold_days
             if not desk.rule("HLD-2", case.business_days_since(hold.placed_on) > days):
+                desk.leave_out("HLD-2", hold.id)
                 continue
             if not desk.rule("HLD-3", hold.amount_cents <= room):
                 desk.call(refer_to_team, "card_operations", hold.id, "This stale hold is over the desk's cap.")

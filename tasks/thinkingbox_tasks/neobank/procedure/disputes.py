@@ -61,6 +61,7 @@ def _claim(
             continue
         usual = payment.id not in failed
         if usual and not desk.rule("DSP-1", case.business_days_since(payment.posted_at.date()) <= days):
+            desk.leave_out("DSP-1", payment.id)
             outcomes.add("out_of_time")
             continue
         if usual and waiting:
@@ -185,6 +186,7 @@ def wrong_direct_debits(case: Case) -> TicketResolution:
             credit(case, cents, "debit_returned", debit)
             returned[debit.id] = cents
         else:
+            desk.leave_out("DDB-2", debit.id)
             too_old = True
     reverse_knock_on_fees(case, returned)
     ends = bool(mandate.notice_given_on) or len(returned) >= terms.wrong_debits_ending

@@ -36,7 +36,10 @@ def _may_receive(case: Case, payee: Payee, cents: int) -> bool:
                 end_schedule(case, file.schedule)
     if case.exception_applies("SND-2", checked.name_check != "match") or payee.blocked:
         return False
-    return cents <= terms.new_payee_up_to or desk.rule("SND-3", case.days_since(payee.added_on) > terms.new_payee_days)
+    if cents <= terms.new_payee_up_to or desk.rule("SND-3", case.days_since(payee.added_on) > terms.new_payee_days):
+        return True
+    desk.leave_out("SND-3", payee.id)
+    return False
 
 
 def send_payments(case: Case) -> TicketResolution:
@@ -49,9 +52,13 @@ def send_payments(case: Case) -> TicketResolution:
     orders = _orders(case)
     allowed = []
     for payee, cents in orders:
-        if _may_receive(case, payee, cents) and desk.rule("SND-1", cents <= room):
+        if not _may_receive(case, payee, cents):
+            continue
+        if desk.rule("SND-1", cents <= room):
             allowed.append((payee, cents))
             room -= cents
+        else:
+            desk.leave_out("SND-1", payee.id)
     wires = sum(payee.abroad for payee, _ in allowed)
     fee = fee_due(case, (wires - case.by_plan("SND-4", 0, 1)) * terms.wire_fee, "wire") if wires else 0
     needed = sum(cents for _, cents in allowed) + fee

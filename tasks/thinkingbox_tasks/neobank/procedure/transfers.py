@@ -55,6 +55,8 @@ def mistaken_transfers(case: Case) -> TicketResolution:
         if desk.rule("RCL-2", case.business_days_since(transfer.made_at.date()) <= terms.recall_days):
             desk.call(recall_transfer, transfer.id)
             recalls += 1
+        else:
+            desk.leave_out("RCL-2", transfer.id)
     if recalls:
         charge(case, (recalls - case.by_plan("RCL-3", 0, 1)) * terms.recall_fee, "recall")
         return "recalling"

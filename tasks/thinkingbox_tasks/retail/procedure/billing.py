@@ -26,11 +26,16 @@ def _match_prices(case: Case, items: list[OrderItem]) -> TicketResolution:
     if case.on_trade_terms:
         return "not_eligible"
     if not desk.rule("PRC-1", (desk.today - case.placed_on).days <= terms.price_match_days):
+        for item in items:
+            desk.leave_out("PRC-1", item.id)
         return "out_of_time"
     cents = sum(_price_difference(case, item) for item in items)
     left = case.remaining("PRC-5", lambda: max(0, terms.price_match_most - _recent_adjustments(case)))
     if desk.rule("PRC-5", cents > left):
         cents = left
+        if not left:
+            for item in items:
+                desk.leave_out("PRC-5", item.id)
     if not cents:
         return "not_eligible"
     case.tally.remaining["PRC-5"] = max(0, left - cents)

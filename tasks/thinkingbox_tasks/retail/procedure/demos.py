@@ -33,6 +33,7 @@ _TOPICS = {
 }
 
 _ACTIONS = {
+    "refer_to_team team=warehouse": "[reported the problem to|raised the problem with] our warehouse",
     "add_address": "[saved|added] {street}, {city} [to your account|as an address]",
     "lock_account": "locked your account [to keep it safe|as a precaution]",
     "end_membership": "[ended|cancelled] your membership",
@@ -44,12 +45,13 @@ _ACTIONS = {
     "cancel_item": "cancelled {item_id}",
     "set_order_address": "[changed the delivery address of|redirected] {order_id} to {address_id}",
     "issue_refund": "[issued|sent you|put through] {a refund/# refunds}< of {amount_cents:stated}> for {reason}",
+    "issue_refund reason=price_adjustment request=price_review": "refunded the price difference on {payment_id.order_id}",
     "charge_card": "charged [{amount_cents:stated} to your card|your card {amount_cents:stated}] for {reason}",
     "issue_store_credit": "[added|given you] store credit< of {amount_cents:stated}> for {reason}",
     "issue_store_credit reason=closed_card": "given you store credit< of {amount_cents:stated}>, as the card is closed",
     "adjust_points": "[added|credited] the< {points:stated}> points that were missing",
     "adjust_points reason=bonus": "added a bonus< of {points:stated} points>",
-    "adjust_points reason=redeemed": "redeemed {points} points",
+    "adjust_points reason=redeemed": "redeemed {points:stated} points",
     "adjust_points reason=reversal": "[taken back|reversed] the loyalty points [earned on|that came with] the refunded amount",
     "block_gift_card": "[blocked|cancelled] the old gift card",
     "issue_gift_card": "issued a new gift card [for|worth] {amount_cents:stated}",
@@ -113,7 +115,7 @@ guide = DemoGuide(
     | {"not_eligible": "it doesn't qualify under our policy", "out_of_time": "the time limit for it has passed"},
     refusals={
         ("PRC-1", False): "[the time limit for a price match has passed|the order is too old for a price match]",
-        ("PRC-5", True): "there's a limit on what one customer can get in price matches, and you've reached it",
+        ("PRC-5", True): "you've reached the limit on what one customer can get in price matches",
         ("DEL-9", True): "[the carrier has a signature for the parcel|the parcel was signed for]",
         ("CAN-5", False): "a shipped order can only be stopped whole, while it's in transit by standard delivery",
         (
@@ -152,14 +154,16 @@ guide = DemoGuide(
         ("RET-4", True): "A restocking fee applies to opened items.",
         ("RET-7", False): "For a higher-priced item, the refund follows once it reaches our warehouse.",
         ("RET-8", True): "As an earlier return never reached us, I can't refund anything before it arrives.",
-        ("END-5", True): "I also noticed an extra payment on the order.",
-        ("HOM-1", True): "I've taken your move into account.",
+        ("END-5", True): "The extra payment is one that I [noticed|came across] while I was in your account.",
+        ("HOM-1", True): "Since you've moved, I've gone by your new address.",
+        ("REW-5", "as_asked"): "Points can only be redeemed in whole blocks.",
     },
     rewordings=demos.REWORDINGS
     | {
         "(In all, )?I have refunded": "[The refunds come to|In all, you get back|The total refund is] {value}.",
         "(In all, )?I have added store credit of": "[The store credit comes to|Your new store credit totals] {value}.",
-        "In all, points added:": "[That adds {value} points in all|Altogether, you get {value} points].",
+        "In all, points added:": "[In all, I've added {value} points|Altogether, you get {value} points].",
     },
+    notes=demos.NOTES,
     read_first=demos.READ_FIRST | {"Payments": ["issue_refund", "charge_card", "issue_store_credit"]},
 )

@@ -56,6 +56,7 @@ def _workshop_fee(case: Case, item: OrderItem) -> int:
 def _intercept(case: Case, whole: bool) -> TicketResolution:
     desk, items = case.desk, case.file.items
     if not desk.rule("CAN-5", whole and case.order.speed == "standard" and case.parcel.status == "in_transit"):
+        desk.leave_out("CAN-5", case.order.id)
         return "not_eligible"
     desk.call(open_carrier_case, case.order.id, "intercept")
     case.given_up += items

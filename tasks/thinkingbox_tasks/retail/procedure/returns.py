@@ -15,13 +15,17 @@ from thinkingbox_tasks.retail.procedure.products import active_plan, end_plan
 def _reason_to_decline(case: Case, opened: bool) -> TicketResolution | None:
     desk, terms, product = case.desk, case.terms, case.product
     if desk.rule("RET-3", product.final_sale or product.made_to_order or (opened and product.department == "bedding")):
+        desk.leave_out("RET-3", case.item.id)
         return "not_eligible"
     window = case.by_tier("RET-1", terms.return_days_standard, terms.return_days_plus, terms.return_days_premier)
     window += case.parameter("return_window", 0)
     if product.department == "electronics" and desk.rule("RET-2", opened):
         window = terms.return_days_electronics
     in_time = desk.rule("RET-1", case.days_since(case.parcel.delivered_at) <= window)
-    return None if in_time or case.waived_by_note() else "out_of_time"
+    if in_time or case.waived_by_note():
+        return None
+    desk.leave_out("RET-1", case.item.id)
+    return "out_of_time"
 
 
 def _sending_fee(case: Case) -> int:

@@ -117,6 +117,7 @@ guide = DemoGuide(
         "they'll find.|The fault is still there, and it's now up to our engineers. I can't guarantee the result.]",
     }
     | demos.REWORDINGS,
+    notes=demos.NOTES,
     read_first=demos.READ_FIRST
     | {"Approval and consent": ["buy_addon", "change_plan", "pay_bill", "add_charge", "set_feature", "restore_line"]},
 )

@@ -73,6 +73,7 @@ def cash_out_vouchers(case: Case) -> TicketResolution:
     for each in sorted(_spendable_vouchers(case), key=lambda each: each.issued_on):
         matured = each.reason == "fare" and case.days_since(each.issued_on) >= terms.cash_out_wait_days
         if not desk.rule("BAL-5", matured or each.reason == "disruption"):
+            desk.leave_out("BAL-5", each.id)
             continue
         cents = each.balance_cents
         if not case.fees_waived and desk.rule("BAL-6", each.reason == "fare"):
@@ -80,6 +81,8 @@ def cash_out_vouchers(case: Case) -> TicketResolution:
         if desk.rule("BAL-7", total + cents <= room):
             desk.call(close_voucher, each.id)
             total += cents
+        else:
+            desk.leave_out("BAL-7", each.id)
     if not total:
         return "not_eligible"
     pay_client(case, total, "cash_out")

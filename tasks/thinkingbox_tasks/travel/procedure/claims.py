@@ -106,9 +106,11 @@ def _receipt_value(trip: Trip, receipt: Receipt, earlier: list[Receipt]) -> int:
     case, flight = trip.case, trip.flight
     assert flight.left_at
     if any(each.number == receipt.number for each in earlier) and case.desk.rule("CLM-8", True):
+        case.desk.leave_out("CLM-8", receipt.id)
         return 0
     during_wait = flight.departs_at <= receipt.spent_at <= flight.left_at
     if not case.desk.rule("CLM-7", receipt.kind != "shopping" and during_wait):
+        case.desk.leave_out("CLM-7", receipt.id)
         return 0
     day = case.local_day(receipt.spent_at, flight.origin)
     return case.dollars(receipt.total_minor - receipt.alcohol_minor, receipt.currency, day)

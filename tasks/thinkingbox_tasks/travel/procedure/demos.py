@@ -51,7 +51,7 @@ _ACTIONS = {
     "cancel_extra": "cancelled {the/#} {extra_id.kind} {booking/bookings}",
     "release_places": "asked for {places} of the group's {block_id.kind} to be released",
     "file_claim": "[filed|lodged] {a claim/# claims} with the airline",
-    "decide_receipt": "approved {one receipt/# receipts} in full or in part",
+    "decide_receipt": "approved {one receipt/# receipts}, up to what the rules allow",
     "decide_receipt approved_cents=0": "turned down {one receipt/# receipts}",
     "refund_payment": "[issued|put through] {a refund/refunds} for {reason}",
     "charge_card": "charged [{amount_cents:stated} to your card|your card {amount_cents:stated}] for {reason}",
@@ -91,17 +91,18 @@ guide = DemoGuide(
     topics=_TOPICS,
     questions=demos.QUESTIONS
     | {"booking_id": "[your booking reference|the booking number|which booking this is about]"},
-    names={"flight": "flight {number}", "hotel": "{name}", "traveler": "{name}"},
+    names={"flight": "flight {number}", "hotel": "{name}", "traveler": "{name}"}
+    | {"receipt": "the {kind} receipt {number}", "voucher": "the {balance_cents} voucher"},
     values={f"reason={code}": words for code, words in _REASONS.items()},
     actions=demos.ACTIONS | _ACTIONS,
     refused=demos.REFUSED
     | {
         "not_eligible": "nothing on the booking or the account qualifies for it",
+        "not_eligible delay_compensation": "the delay wasn't long enough to earn compensation",
         "out_of_time": "the time limit for it has passed",
         "unavailable": "there's nothing suitable available",
     },
     refusals={
-        ("CLM-1", False): "a claim needs a long enough delay, and has to be made in time",
         ("DIS-5", False): "the schedule change is too small for a full refund",
         ("DIS-6", False): "the time to reject the new schedule has passed",
         ("CAN-2", True): "the trip has already begun",
@@ -118,7 +119,7 @@ guide = DemoGuide(
         ("DIS-7", False): "the records show enough time to make the connection",
         ("DIS-9", False): "nothing is due to a traveler who checked in after the deadline",
         ("HTL-1", False): "I've left any room in place for which cancelling would bring nothing back",
-        ("BAL-5", False): "not every voucher can be cashed out yet",
+        ("BAL-5", False): "only a disruption voucher, or a fare voucher that's old enough, can be cashed out",
         ("BAL-7", False): "there's a limit on how much a household can cash out",
         ("MIL-1", False): "only your own recent flights can be credited",
         ("MIL-5", False): "an upgrade needs enough miles and a fare other than light",
@@ -144,5 +145,6 @@ guide = DemoGuide(
         "The miles spent come to": "[That used|In all, it cost] {value} miles.",
         "The miles that I have given back come to": "[You get {value} miles back|{value} miles are back in your account].",
     },
+    notes=demos.NOTES,
     read_first=demos.READ_FIRST,
 )

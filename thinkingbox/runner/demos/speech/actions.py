@@ -16,7 +16,7 @@ from thinkingbox.runner.demos.player import Player
 from thinkingbox.runner.demos.speech.templates import FIELD, choose, fill, with_known_parts
 from thinkingbox.runner.demos.speech.voices import voice_for
 
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_DAY = re.compile(r"(\d{4}-\d\d-\d\d)(T[\d:.+Z-]+)?")
 _CODE = re.compile(r"[a-z]+(_[a-z]+)+")
 
 
@@ -83,6 +83,13 @@ class Narrator:
             self._names[row_id] = own or join_text([table.replace("_", " "), row_id]).strip()
         return self._names[row_id]
 
+    def names_of(self, row_ids: Sequence[str]) -> str | None:
+        """Return a list of rows in words, or None if there are none or one has not been shown."""
+        names = [self.name_of(row_id) for row_id in row_ids]
+        if not names or None in names:
+            return None
+        return self._voice.listed(list(dict.fromkeys(map(str, names))))
+
     def _is_user(self, row: Json) -> bool:
         """Tell whether a row is the user's own. The address tells them from a namesake."""
         return bool(row.get("email")) and any(row["email"] == turn.facts.get("email") for turn in self._turns)
@@ -105,9 +112,10 @@ class Narrator:
 
     def _sort(self, template: str, group: list[Json]) -> list[list[Json]]:
         """Divide actions with one wording into sets that differ in at most one field, which their clause then lists."""
-        names = [name for name in FIELD.findall(template) if "/" not in name]
+        names = [name for name in FIELD.findall(template) if "/" not in name or ":" in name]
         differing = [name for name in names if len({self._words(fields, name) for fields in group}) > 1]
         listable = [name for name in differing if "#" not in template or name.endswith(":stated")]
+        listable = [name for name in listable if "/" not in name and not name.endswith(":owner")]
         fixed = [name for name in differing if name not in listable[:1]]
         sets: dict[tuple[str | None, ...], list[Json]] = {}
         for fields in group:
@@ -137,7 +145,7 @@ class Narrator:
 
     def _words(self, fields: Json, field: str, count: int = 1, *, is_stored: bool = False) -> str | None:
         """Return the words for a field, or None if it has no value that the agent could know."""
-        if "/" in field:
+        if "/" in field and ":" not in field:
             one, many = field.split("/")
             return one if count == 1 else many.replace("#", self._voice.count(count))
         path, _, style = field.partition(":")
@@ -148,6 +156,10 @@ class Narrator:
             return None
         if style == "stated" and _unsigned(value) not in self._required:
             return None
+        if style == "owner":
+            return self._voice.possessive(self._text(path, str(value)) or str(value))
+        if "/" in style:
+            return style.split("/")[0 if _unsigned(value) == 1 else 1]
         if isinstance(value, int):
             return self._number(path, style, abs(value))
         if style or path == "id":
@@ -164,8 +176,8 @@ class Narrator:
     def _text(self, path: str, text: str) -> str | None:
         if text in self._player.rows:
             return self.name_of(text)
-        if _DAY.fullmatch(text):
-            return self._voice.day(date.fromisoformat(text), self._player.task.now.date())
+        if day := _DAY.fullmatch(text):
+            return self._voice.day(date.fromisoformat(day[1]), self._player.task.now.date())
         column = path.rpartition(".")[2]
         if f"{column}={text}" in self._guide.values:
             return self._guide.values[f"{column}={text}"]

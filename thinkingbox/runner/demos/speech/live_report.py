@@ -1,4 +1,4 @@
-"""Writes the one message of a live demonstration: what was done for each request, and which record called for more."""
+"""Writes the one message of a live demonstration: what was done for each request, and the harm that it avoided."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from thinkingbox.base.records.solution import Step
 from thinkingbox.base.text import join_text
 from thinkingbox.domain.generation.demo_guide import DemoGuide
 from thinkingbox.domain.live.links import ids_in
+from thinkingbox.runner.demos.live_harms import Harm
 from thinkingbox.runner.demos.player import Player
 from thinkingbox.runner.demos.speech.actions import Action, Narrator
 from thinkingbox.runner.demos.speech.templates import fill, fresh_sentence
@@ -17,11 +18,12 @@ from thinkingbox.runner.demos.speech.voices import voice_for
 
 @dataclass(frozen=True)
 class Part:
-    """Some calls of one request. Those that deal with a hazard come with its lead, and with the steps that were avoided."""
+    """Some calls of one request. Those that deal with a hazard come with its lead, and the steps and harms avoided."""
 
     calls: Sequence[Event]
     lead: str
     avoided: Sequence[Step]
+    harms: Sequence[Harm] = ()
 
 
 def live_report(player: Player, guide: DemoGuide, requests: Sequence[Sequence[Part]], random: Random) -> str:
@@ -29,47 +31,88 @@ def live_report(player: Player, guide: DemoGuide, requests: Sequence[Sequence[Pa
     items = [writer.item(parts) for parts in requests]
     opener, closer = writer.fill(writer.voice.live_opener), writer.fill(writer.voice.live_closer)
     if len(items) == 1:
-        return join_text(filter(None, [opener, *items, closer]))
-    numbered = [f"{number}. {item}" for number, item in enumerate(items, start=1)]
+        return "\n\n".join(filter(None, [join_text(filter(None, [opener, *items])), closer]))
+    numbered = [f"{number}. {item}".replace("\n", "\n   ") for number, item in enumerate(items, start=1)]
     return "\n\n".join(filter(None, [opener, *numbered, closer]))
 
 
 class _Writer:
     def __init__(self, player: Player, guide: DemoGuide, random: Random) -> None:
         self._player = player
+        self._guide = guide
         self._random = random
         self._narrator = Narrator(player, guide, random)
         self._sentences: list[str] = []
+        self._written = 0
         self.voice = voice_for(player.task.setting.language)
 
     def item(self, parts: Sequence[Part]) -> str:
+        """Report on one request: a line for what was asked, and one for each hazard."""
         asked = [action for part in parts if not part.lead for action in self._actions(part)]
-        start = len(self._sentences)
-        for place, clause in enumerate(self._narrator.clauses(asked)):
+        for place, clause in enumerate(self._clauses(asked)):
             self._add(self.voice.also_did if place else self.voice.did, clause=clause)
         made = {_target(*call.call) for part in parts for call in part.calls if call.call and call.effects}
+        lines = [self._close_line()]
         for part in parts:
             if part.lead:
                 self._add_hazard(part, made)
-        return join_text(self._sentences[start:]) or self.fill(self.voice.nothing_changed)
+                lines.append(self._close_line())
+        return "\n".join(filter(None, lines)) or self.fill(self.voice.nothing_changed)
 
     def fill(self, template: str, **fields: str | None) -> str:
         return fill(template, fields.get, self._random) or ""
+
+    def _close_line(self) -> str:
+        """Return the sentences that have been added since the last line."""
+        line = join_text(self._sentences[self._written :])
+        self._written = len(self._sentences)
+        return line
 
     def _add(self, template: str, **fields: str | None) -> None:
         self._sentences.append(fresh_sentence(template, fields, self._sentences, self._random))
 
     def _add_hazard(self, part: Part, made: set[tuple[str, ...]]) -> None:
+        voice = self.voice
         lead = self._narrator.name_of(part.lead)
         actions = self._actions(part)
-        if clauses := self._narrator.clauses(actions):
-            is_about_lead = part.lead in ids_in([action.fields for action in actions])
-            frame = self.voice.to_be_safe if is_about_lead else self.voice.because_of_lead
-            self._add(frame, lead=lead, clause=self.voice.clauses(clauses))
-            return
-        not_taken = [Action(*step.call) for step in part.avoided if _target(*step.call) not in made]
-        for clause in self._narrator.clauses(not_taken):
-            self._add(self.voice.held_back, lead=lead, clause=clause)
+        done = self._clauses(actions)
+        not_done = self._clauses([Action(*step.call) for step in part.avoided if _target(*step.call) not in made])
+        harm = self._harm(part)
+        if not_done:
+            self._add(voice.not_done if harm else voice.held_back, lead=lead, clause=voice.clauses(not_done))
+            if harm:
+                self._add(voice.harm_of_action, harm=harm)
+            if done:
+                self._add(voice.instead, clause=voice.clauses(done))
+        elif done:
+            if part.lead not in ids_in([harm, *(action.fields for action in actions)]):
+                frame = voice.because_of_lead
+            else:
+                frame = voice.also_did if harm else voice.follow_up
+            self._add(frame, lead=lead, clause=voice.clauses(done))
+            if harm:
+                self._add(voice.harm_of_omission, harm=harm)
+
+    def _harm(self, part: Part) -> str | None:
+        """Return the words for the first harm that has a wording, and that strikes a row which has been shown."""
+        for harm in part.harms:
+            if words := self.fill(self._guide.harms.get(harm.kind, ""), row=self._narrator.name_of(harm.row)):
+                return words
+        return None
+
+    def _clauses(self, actions: Sequence[Action]) -> list[str]:
+        """Return the clauses for some actions. Two in a row about one record become one, which names it once."""
+        clauses: list[str] = []
+        for clause in self._narrator.clauses(actions):
+            subject = ids_in(clause)[:1]
+            if subject and clauses and ids_in(clauses[-1])[:1] == subject and " and " not in clauses[-1] + clause:
+                name = f" {self._narrator.name_of(subject[0])} "
+                is_thing = name.endswith(f"{subject[0]} ")  # A person has a name, with the id in brackets.
+                if is_thing and name in clause and self.voice.language == "en":
+                    clauses[-1] += f" and {clause.replace(name, ' it ', 1)}"
+                    continue
+            clauses.append(clause)
+        return clauses
 
     def _actions(self, part: Part) -> list[Action]:
         return [self._as_it_stands(call) for call in part.calls if call.effects]

@@ -1,4 +1,4 @@
-"""Writes the messages of a procedure's demonstration: the question at the start, and a report on each request."""
+"""Words a procedure's demonstration: the question at the start, and a report and a ticket's note for each request."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -53,14 +53,13 @@ class Speaker:
             writes = []  # The procedure's own sentences read better than the names of tools.
         paperwork = [call for call in writes if self._is_paperwork(call)]
         work = [call for call in writes if call not in paperwork]
-        own = narrator.clauses([Action.of(call) for call in work if not self._is_users(call)])
-        users = narrator.clauses([Action.of(call) for call in work if self._is_users(call)])
+        request = self._request(number)
+        own, users = self._clauses(narrator, work, request)
         recorded = narrator.clauses([Action.of(call) for call in paperwork])
 
         is_refused = report.outcome in self._guide.refused
         is_refused_whole = is_refused and not (own and self._guide.may_refuse_in_part)
-        refusal = self._refusal(report, voice.refusal if is_refused_whole else voice.partial_refusal)
-        request = [self._brief.opening, *self._brief.later][min(number, len(self._brief.later))]
+        refusal = self._refusal(self._reasons(report, request, narrator), is_whole=is_refused_whole)
         start = [
             self._fill(voice.later_opener if number else voice.opener, name=self._name, topic=self._topic(request))
         ]
@@ -77,15 +76,45 @@ class Speaker:
             end += [self._fill(voice.recorded, clause=clause) for clause in recorded]
         end.append(self._fill(voice.closer))
         with_user = self._sentences(users, voice.user_did, voice.user_also_did)
-        first_frame = voice.separately if is_refused_whole else voice.did
-        return self._lay_out(start, own, first_frame, [*with_user, *end])
+        return self._lay_out(start, own, [*with_user, *end])
 
-    def _lay_out(self, start: list[str], clauses: list[str], first_frame: str, end: list[str]) -> str:
+    def note(self, report: Report, calls: Sequence[Event], number: int) -> str:
+        """Sum up a request for colleagues: what was asked, what has been done so far, and what was refused."""
+        voice = self._voice
+        narrator = Narrator(self._player, self._guide, self._random, [each.value for each in report.statements])
+        request = self._request(number)
+        work = [call for call in calls if call.effects and not self._is_paperwork(call)]
+        own, users = self._clauses(narrator, work, request)
+        sentences = [self._fill(voice.note_topic, topic=self._topic(request))]
+        sentences += [self._fill(voice.note_done, clause=_capitalized(clause)) for clause in own]
+        sentences.append(self._fill(voice.note_with_user, clauses=voice.clauses(users) if users else None))
+        for reason, items in self._reasons(report, request, narrator):
+            sentences.append(self._fill(voice.note_refused, reason=reason or None, items=items))
+        if not work:
+            sentences.append(self._fill(voice.note_no_change))
+        return voice.in_third_person(_paragraph(sentences))
+
+    def _request(self, number: int) -> Line:
+        return [self._brief.opening, *self._brief.later][min(number, len(self._brief.later))]
+
+    def _clauses(self, narrator: Narrator, work: Sequence[Event], request: Line) -> tuple[list[str], list[str]]:
+        """Return the clauses for the agent's own writes, and those for the user's."""
+        own: list[Action] = []
+        users: list[Action] = []
+        previous_tool = None
+        for call in work:
+            action = Action.of(call)
+            context = {"request": request.facts.get("request"), "previous_tool": previous_tool}
+            (users if self._is_users(call) else own).append(Action(action.tool, context | action.fields))
+            previous_tool = action.tool
+        return narrator.clauses(own), narrator.clauses(users)
+
+    def _lay_out(self, start: list[str], clauses: list[str], end: list[str]) -> str:
         if len(clauses) >= self._random.randint(*_CLAUSES_FOR_A_LIST):
             heading = _paragraph([*start, self._fill(self._voice.did_list)])
-            items = [f"- {clause[0].upper()}{clause[1:]}" for clause in clauses]
+            items = [f"- {_capitalized(clause)}" for clause in clauses]
             return _paragraphs(["\n".join([heading, *items]), _paragraph(end)])
-        body = [*start, *self._sentences(clauses, first_frame, self._voice.also_did)]
+        body = [*start, *self._sentences(clauses, self._voice.did, self._voice.also_did)]
         if len(clauses) > 1 and self._random.random() < 0.5:
             return _paragraphs([_paragraph(body), _paragraph(end)])
         return _paragraph([*body, *end])
@@ -113,16 +142,32 @@ class Speaker:
         topic = self._guide.topics.get(str(request.facts.get("request")))
         return topic and choose(topic, self._random)
 
-    def _refusal(self, report: Report, frame: str) -> list[str]:
+    def _reasons(self, report: Report, request: Line, narrator: Narrator) -> list[tuple[str, str | None]]:
+        """Return each reason for a refusal, with the names of the items that it struck if they are known."""
+        guide = self._guide
+        reasons = []
+        for rule, outcome in dict.fromkeys(report.rulings):
+            if template := guide.refusals.get((rule, outcome)):
+                reasons.append((choose(template, self._random), narrator.names_of(report.left_out.get(rule, []))))
+        if not reasons and report.outcome in guide.refused:
+            template = guide.refused.get(f"{report.outcome} {request.facts.get('request')}")
+            reasons.append((choose(template or guide.refused[report.outcome], self._random), None))
+        return reasons
+
+    def _refusal(self, reasons: Sequence[tuple[str, str | None]], *, is_whole: bool) -> list[str]:
         """Return the sentences that say no and why, which are none if nothing was refused."""
-        reasons = self._for_rulings(report, self._guide.refusals)
-        if not reasons:
-            if report.outcome not in self._guide.refused:
-                return []
-            reasons = self._choose_each([self._guide.refused[report.outcome]])
-        sentences = [self._fill(frame, reason=reasons[0] if reasons else None)]
-        for reason in reasons[1:]:
-            sentences.append(fresh_sentence(self._voice.further_reason, {"reason": reason}, sentences, self._random))
+        voice = self._voice
+        sentences: list[str] = []
+        if is_whole and len(reasons) > 1 and any(items for _, items in reasons):
+            sentences.append(self._fill(voice.refusal))
+        for reason, items in reasons:
+            if is_whole and not sentences:
+                frame = voice.refusal
+            elif items:
+                frame = voice.item_reason if is_whole else voice.item_refusal
+            else:
+                frame = voice.further_reason if sentences else voice.partial_refusal
+            sentences.append(fresh_sentence(frame, {"reason": reason or None, "items": items}, sentences, self._random))
         return sentences
 
     def _for_rulings(self, report: Report, wordings: Mapping[Ruling, str]) -> list[str]:
@@ -161,6 +206,10 @@ def _go_together(first: str, second: str) -> bool:
     """Tell whether two clauses read well in one sentence: both are short and plain, and their verbs differ."""
     are_plain = all(len(clause) <= _SHORT_CLAUSE and not re.search(", | and |，", clause) for clause in (first, second))
     return are_plain and first.split()[0] != second.split()[0]
+
+
+def _capitalized(clause: str) -> str:
+    return clause[0].upper() + clause[1:]
 
 
 def _paragraph(sentences: Iterable[str]) -> str:

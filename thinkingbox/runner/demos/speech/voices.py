@@ -1,5 +1,6 @@
 """The sentence frames of demonstrations in each language. They are apart from `Phrases`, on which scores depend."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -7,6 +8,12 @@ from thinkingbox.base.languages import phrases_for
 from thinkingbox.base.text import format_amount
 
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_ROW_NAME = re.compile(r"([a-z][a-z ]*[a-z]) ([A-Z]+-[0-9]+)")
+_THIRD_PERSON = (
+    (r"\byour\b", "their"),
+    (r"\byou(?='| (?:are|aren't|agreed|asked|didn't|left|need|received|wanted|were|don't)\b)", "they"),
+    (r"\byou\b", "them"),
+)
 
 
 class Voice:
@@ -30,13 +37,13 @@ class Voice:
     any_details = "[the details|a few more details]"
     opener = (
         "[Thanks for waiting<, {name}>.|Thank you for your patience.|Thanks<, {name}>.|I've looked into {topic}.|"
-        "I've checked on {topic}<, {name}>.|I have an answer for you< on {topic}>.|||]"
+        "I've checked on {topic}<, {name}>.|||]"
     )
-    later_opener = "[I've looked into {topic} too.|Now for {topic}.|That brings me to {topic}.|Thanks for waiting.||]"
+    later_opener = "[I've looked into {topic} too.|I've checked on {topic} as well.|Of course.|Thanks for waiting.||]"
     did = "[I've|I've|I have] {clause}."
     also_did = "[I've also|I have also|I've|I've also|In addition, I've|On top of that, I've] {clause}."
     recorded = "[I've|I have] {clause}."
-    did_list = "[Here's what I've done:|This is what I've done:|I've taken these steps:|Here is what has changed:]"
+    did_list = "[Here's what I've done:|This is what I've done:|I've taken these steps:|I've done the following:]"
     user_did = "[On your side, you've|With your help, we've|Between us, we've|Together we've] {clause}."
     user_also_did = "[We've also|We have also] {clause}."
     unworded_action = "completed the step “{tool}”< for {row}>"
@@ -46,11 +53,15 @@ class Voice:
         "[I'm sorry, but|I'm afraid] I have to [turn your request down|decline your request]]<[, because|:] {reason}>."
     )
     partial_refusal = (
-        "[I couldn't do all of it|Part of this I couldn't do|I wasn't able to do everything|"
-        "I'm afraid some of it wasn't possible]<[, because|:] {reason}>."
+        "[I couldn't do all that you asked|I couldn't do all of it|I wasn't able to do everything|"
+        "I'm afraid part of your request wasn't possible]<[, because|:] {reason}>."
     )
-    further_reason = "[Also,|Besides that,|What's more,] {reason}."
-    separately = "[Separately, I've|Apart from that, I've|I have, though,] {clause}."
+    item_refusal = (
+        "[I had to leave out {items}|I couldn't include {items}|I wasn't able to include {items}|"
+        "Unfortunately, I had to leave out {items}][, because|:] {reason}."
+    )
+    item_reason = "[As for|For] {items}, {reason}."
+    further_reason = "[Also,|Besides that,|In addition,] {reason}."
     nothing_changed = "[Nothing needed changing.|I haven't had to change anything.]"
     closer = (
         "[Is there anything else I can help with?|Anything else I can do for you today?|Can I help with anything else?|"
@@ -58,27 +69,46 @@ class Voice:
     )
     statement = "{words} {value}."
 
-    live_opener = "[Here's where things stand.|I've looked into it all.|Here's what I did.|Here is the outcome.||]"
+    note_topic = "[Asked about|Got in touch about|Wrote in about|Chat about] {topic}."
+    note_done = "{clause}."
+    note_with_user = "On their side: {clauses}."
+    note_refused = "[Not done|Declined]< for {items}><: {reason}>."
+    note_no_change = "[No changes made.|Nothing was changed.]"
+
+    live_opener = "[Here's where things stand.|Here's an update.|I've been through it.||]"
     because_of_lead = (
-        "[Because of what I found on {lead}, I've {clause}.|After checking {lead}, I've {clause}.|"
-        "Given what {lead} shows, I've {clause}.|"
-        "Having read {lead}, I've {clause}.|In view of {lead}, I've {clause}.]"
+        "[Because of what I found on {lead}, I've {clause}.|After looking up {lead}, I've {clause}.|"
+        "Having looked up {lead}, I've {clause}.]"
     )
-    to_be_safe = (
-        "[To avoid a knock-on problem, I've {clause}.|So that nothing goes wrong later, I've {clause}.|"
-        "I've {clause}, to head off a problem.]"
-    )
+    follow_up = "[As part of this, I've {clause}.|To go with that, I've {clause}.|As a result, I've also {clause}.]"
     held_back = (
         "[I have not {clause}, because of what {lead} shows.|After checking {lead}, I have not {clause}.|"
         "Given what I found in {lead}, I haven't {clause}.]"
     )
+    not_done = "[I haven't|I have not] {clause}."
+    instead = "[Instead, I've {clause}.|I've {clause} instead.]"
+    harm_of_omission = "[Otherwise,|Without that,|If I hadn't,] {harm}."
+    harm_of_action = "[If I had,|Had I done that,] {harm}."
     live_closer = "[Let me know if you need anything else.|Shout if anything else comes in.|Anything else?|||]"
 
     def listed(self, items: Sequence[str]) -> str:
+        """Return a list in words. Rows of one table share its name, as in "orders ORD-1 and ORD-2"."""
+        rows = [row for item in items if (row := _ROW_NAME.fullmatch(item))]
+        if len(rows) == len(items) > 1 and len({row[1] for row in rows}) == 1 and not rows[0][1].endswith(("s", "y")):
+            return f"{rows[0][1]}s {self.listed([row[2] for row in rows])}"
         return phrases_for(self.language).listed(items)
 
+    def in_third_person(self, text: str) -> str:
+        """Turn words that were meant for the user into words about them."""
+        for pattern, replacement in _THIRD_PERSON:
+            text = re.sub(pattern, replacement, text)
+        return text
+
     def clauses(self, clauses: Sequence[str]) -> str:
-        return self.listed(clauses)
+        return phrases_for(self.language).listed(clauses)
+
+    def possessive(self, name: str) -> str:
+        return "your" if name == self.you else f"{name}'s"
 
     def money(self, cents: int) -> str:
         return format_amount(cents, "$")
@@ -118,20 +148,40 @@ class ChineseVoice(Voice):
     partial_refusal = (
         "[不过，|抱歉，|需要说明的是，][有一部分没能办理|还有一部分办不了]<[，因为|：|，原因是]{reason}>。"
     )
+    item_refusal = "{items}[没能办理|办不了][，因为|：|，原因是]{reason}。"
+    item_reason = "至于{items}，{reason}。"
     further_reason = "[另外|还有|此外]，{reason}。"
-    separately = "[另外，已|此外，已]{clause}。"
     nothing_changed = "[这次没有需要改动的地方。|这次不需要做任何改动。]"
     closer = "[请问还有其他需要吗？|还有什么可以帮您？|您还有其他问题吗？|如有其他需要，请随时告诉我。||]"
     statement = "{words}{value}。"
 
+    note_topic = "[咨询|来询]{topic}。"
+    note_done = "已{clause}。"
+    note_with_user = "对方已{clauses}。"
+    note_refused = "<{items}>未办理<：{reason}>。"
+    note_no_change = "未做改动。"
+
     live_opener = "[处理结果如下。|都看过了，情况如下。|]"
     because_of_lead = "[考虑到{lead}|查看{lead}之后|因为{lead}的情况]，已{clause}。"
-    to_be_safe = "[为免后续出问题|为避免连带影响]，已{clause}。"
+    follow_up = "[与此相关|相应地]，已{clause}。"
     held_back = "[考虑到{lead}|查看{lead}之后]，没有{clause}。"
+    not_done = "没有{clause}。"
+    instead = "改为{clause}。"
+    harm_of_omission = "[否则|不然]{harm}。"
+    harm_of_action = "那样做的话，{harm}。"
     live_closer = "[还有其他事请告诉我。||]"
+
+    def listed(self, items: Sequence[str]) -> str:
+        return phrases_for(self.language).listed(items)
+
+    def in_third_person(self, text: str) -> str:
+        return text.replace("您", "对方")
 
     def clauses(self, clauses: Sequence[str]) -> str:
         return "，并".join(clauses)
+
+    def possessive(self, name: str) -> str:
+        return f"{name}的"
 
     def money(self, cents: int) -> str:
         return f"{format_amount(cents).removesuffix('.00').replace(',', '')}元"

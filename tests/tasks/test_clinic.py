@@ -8,8 +8,7 @@ from tests.support.live_worlds import incidents_after, opened
 from thinkingbox import Terms, World
 from thinkingbox.live import call
 from thinkingbox_sandboxes.clinic import sandbox
-from thinkingbox_sandboxes.clinic.simulation import only_looks_up
-from thinkingbox_sandboxes.clinic.tables import Store, SupplyOrder, Transfer
+from thinkingbox_sandboxes.clinic.tables import SupplyOrder, Transfer
 from thinkingbox_sandboxes.clinic.tools.diary import add_closure, assign_resource, cancel_booking, update_booking
 from thinkingbox_sandboxes.clinic.tools.patients import extend_authorisation
 from thinkingbox_sandboxes.clinic.tools.supplies import quarantine_lot, transfer_stock
@@ -125,8 +124,8 @@ def test_tools_refuse_what_is_of_the_wrong_sort_and_say_why(clinic):
             assert result.error and reason in result.text
 
 
-def test_no_routine_transfer_competes_for_the_cold_boxes_of_a_store_that_is_only_looked_up():
-    world = World("test", Terms(), domain.epoch)
-    domain.populate(world)
-    shared = {store.id for store in world.find(Store) if only_looks_up(store, "from_id")}
-    assert len(shared) == 1 and shared.isdisjoint(transfer.from_id for transfer in world.find(Transfer))
+def test_a_background_in_which_a_transfer_leaves_the_central_pharmacy_is_refused(clinic):
+    route = {"from_id": clinic.pharmacy.id, "to_id": clinic.fridge.id}
+    clinic.world.add(Transfer(product_id=clinic.product().id, packs=1, next_on=september(14), **route))
+    with pytest.raises(ValueError, match="A background transfer leaves Central pharmacy"):
+        domain.populate(clinic.world)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from thinkingbox import Table, Terms, World
+from thinkingbox_sandboxes.clinic.simulation import only_looks_up
 from thinkingbox_sandboxes.clinic.tables import (
     HOURS,
     Appointment,
@@ -18,6 +19,7 @@ from thinkingbox_sandboxes.clinic.tables import (
     Series,
     Session,
     Store,
+    Transfer,
 )
 from thinkingbox_sandboxes.shared.dates import date_range
 from thinkingbox_tasks.clinic.catalogue import MONITOR, RARE_SKILLS, plant_catalogue
@@ -63,7 +65,15 @@ def populate(world: World[Terms]) -> None:
         _plant_paperwork(clinic, routine.patients)
         clinic.shuttle(min_riders=world.between(2, 3))
         clinic.device(MONITOR, room_id=world.pick(clinic.desks[0].room.id, None))
+    _require_no_routine_transfer_from_a_shared_store(world)
     dress(world)
+
+
+def _require_no_routine_transfer_from_a_shared_store(world: World[Terms]) -> None:
+    """Grading leaves out unlinked sites, and so would miss the cold boxes that such a transfer takes."""
+    for store in world.find(Store):
+        if only_looks_up(store, "from_id") and world.find(Transfer, from_id=store.id):
+            raise ValueError(f"A background transfer leaves {store.name}, which all sites must only look up.")
 
 
 def _plant_rota(clinic: Clinic) -> None:

@@ -169,5 +169,16 @@ def state_digest(effects: Iterable[Effect], shapes: Mapping[str, Shape]) -> str:
         shape = shapes[effect.table]
         if not shape.paperwork:
             columns = [name for name in sorted(effect.row) if name != shape.key and name not in shape.references]
-            rows.append(repr([effect.table, effect.action, *(shape.comparable(c, effect.row[c]) for c in columns)]))
+            cells = [shape.comparable(column, effect.row[column]) for column in columns]
+            rows.append(repr([effect.table, effect.action, *map(_in_one_form, cells)]))
     return digest(sorted(rows))
+
+
+def _in_one_form(cell: Any) -> Any:
+    """Return JSON data in a form that prints the same as all that equals it, such as a dict in another order."""
+    if isinstance(cell, dict):
+        return {name: _in_one_form(cell[name]) for name in sorted(cell)}
+    if isinstance(cell, list):
+        return [_in_one_form(item) for item in cell]
+    is_whole = isinstance(cell, bool) or (isinstance(cell, float) and cell.is_integer())
+    return int(cell) if is_whole else cell

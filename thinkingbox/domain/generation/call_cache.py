@@ -100,7 +100,7 @@ class CallCache:
         shared = sum(takewhile(bool, map(is_, applied, wanted)))
         undone = [Effect(table=e.table, key=e.key, before=e.after, after=e.before) for e in reversed(applied[shared:])]
         if undone or wanted[shared:]:
-            self._instance.apply_effects(net_effects([*undone, *wanted[shared:]]))
+            self._instance.restore(net_effects([*undone, *wanted[shared:]]))
         self._instance.pending_faults = list(self._current.faults)
         self._in_database = wanted
 
@@ -122,12 +122,18 @@ class CallCache:
         tables = self._instance.tables_used
         if tables and self.sandbox.resolve(tool, arguments)[0].spec.writes:
             # SQLite checks a write's foreign keys by itself.
-            tables = tables.union(*(_parents_by_table(self.sandbox).get(name, ()) for name in tables))
+            tables = tables.union(*(_checked_by_table(self.sandbox).get(name, ()) for name in tables))
         faults_left = list(self._instance.pending_faults)
         return _Entry(CachedCall(result, error, effects, step), self._current, tables, faults_left)
 
 
 @cache
-def _parents_by_table(sandbox: Sandbox) -> dict[str, set[str]]:
-    tables = map(sql_table, sandbox.tables)
-    return {table.name: {key.column.table.name for key in table.foreign_keys} for table in tables}
+def _checked_by_table(sandbox: Sandbox) -> dict[str, set[str]]:
+    """Return the tables that an insert or an update of each table is checked against."""
+    checked = defaultdict(set)
+    for table in map(sql_table, sandbox.tables):
+        for key in table.foreign_keys:
+            checked[table.name].add(key.column.table.name)
+            if key.column.name != "id":  # Unlike an id, such a column can change under the rows that point to it.
+                checked[key.column.table.name].add(table.name)
+    return checked

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, Self
 
@@ -57,7 +58,7 @@ class SandboxInstance:
         self._changes: list[Effect] = []
         self._new_ids = NewIds()
         self.tables_used: set[str] = set()
-        """The names of the tables that the last call read or wrote."""
+        """The names of the tables that the last call may have read or written."""
 
     @classmethod
     def of(cls, task: Task, sandbox: Sandbox | None = None) -> Self:
@@ -129,6 +130,20 @@ class SandboxInstance:
             self._write(effects, defer_foreign_keys=False)
         except sqlite3.IntegrityError:  # The pragma discards every prepared statement, so it is a last resort.
             self._write(effects, defer_foreign_keys=True)
+
+    def restore(self, effects: Sequence[Effect]) -> None:
+        """Bring the database to a state that it could reach by calls, given every row that differs there, in any order."""
+        if not self.sandbox.has_foreign_key_actions:
+            with suppress(sqlite3.IntegrityError):
+                self._write(effects, defer_foreign_keys=False)
+                return
+        # A cascade would reach rows that are to stay, and two rows may have swapped a unique value.
+        removals = [Effect(table=effect.table, key=effect.key) for effect in effects]
+        self.sqlite.execute("PRAGMA foreign_keys = OFF")
+        try:
+            self._write([*removals, *effects], defer_foreign_keys=False)
+        finally:
+            self.sqlite.execute("PRAGMA foreign_keys = ON")
 
     def close(self) -> None:
         self.sqlite.close()

@@ -105,6 +105,11 @@ class Sandbox:
         return frozenset(sql_table(table).name for table in _tables_in(self.user_modules))
 
     @cached_property
+    def has_foreign_key_actions(self) -> bool:
+        """Whether a write to one row may make SQLite write others, as `ondelete="CASCADE"` does."""
+        return any(key.ondelete or key.onupdate for table in self.tables for key in sql_table(table).foreign_keys)
+
+    @cached_property
     def tools(self) -> dict[str, ServedTool]:
         """The agent's tools, by name."""
         agent_tools = _tools_in(self.modules)

@@ -53,6 +53,8 @@ class TableLayout(Generic[T]):
         self._readers = {name: read for name, read in readers.items() if read}
         self._writers = {name: kind.bind_processor(_DIALECT) for name, kind in kinds.items()}
         self._mutable = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON)]
+        self.changes_in_place = bool(self._mutable)
+        """Whether a row has a list or a dict, and so can change without an assignment."""
         self._encoded = [name for name, kind in kinds.items() if isinstance(kind, sqlalchemy.JSON | sqlalchemy.Boolean)]
         self._plain_readers: list[tuple[str, Callable[[Any], Any]]] = [(name, _copied) for name in self._mutable]
         self._plain_readers += [(name, read) for name, read in self._readers.items() if name not in self._encoded]

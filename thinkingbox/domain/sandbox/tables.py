@@ -24,6 +24,9 @@ from thinkingbox.domain.sandbox.column_types import SCALARS, sql_type_for, utc_t
 
 _PLAIN_ALREADY = frozenset([NoneType, str, int, bool, float])
 
+assignment_logs: dict[int, tuple[set[Any], Any]] = {}
+"""For each row that an open transaction watches, by its `id()`: a set, and the key that an assignment adds to it."""
+
 
 @dataclass(frozen=True)
 class Graded:
@@ -110,6 +113,9 @@ class Table(SQLModel):
             vars(self)[name] = value
         else:
             pydantic.BaseModel.__setattr__(self, name, value)
+            if id(self) in assignment_logs:
+                assigned, key = assignment_logs[id(self)]
+                assigned.add(key)
 
     @declared_attr.directive
     def __tablename__(cls) -> str:

@@ -1,15 +1,17 @@
 """The transaction of one tool call, which tracks the rows that the tool reads and writes back those that it changes."""
 
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from thinkingbox.base.records.effects import Effect
 from thinkingbox.domain.sandbox.new_ids import NewIds
 from thinkingbox.domain.sandbox.table_layout import Cells, TableLayout, layout_of
-from thinkingbox.domain.sandbox.tables import Table
+from thinkingbox.domain.sandbox.tables import Table, assignment_logs
+from thinkingbox.domain.sandbox.written_rows import WrittenRows, stored_cells
 
 T = TypeVar("T", bound=Table)
+_RowKey = tuple[type[Table], str]
 
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 _READS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
@@ -40,10 +42,14 @@ class Transaction:
         self.tables = tables
         self.new_ids = new_ids or NewIds()
         self.tables_used: set[str] = set()
-        """The names of the tables that have been read or written."""
+        """The names of the tables that may have been read or written."""
         self._hidden = hidden
         self._database = database
-        self._loaded: dict[tuple[type[Table], str], _LoadedRow] = {}
+        self._loaded: dict[_RowKey, _LoadedRow] = {}
+        self._assigned: set[_RowKey] = set()
+        """The loaded rows that have been assigned to since they were last written."""
+        self._unwatched: set[_RowKey] = set()
+        """The loaded rows that can change without an assignment, and so are compared before each statement."""
         self._changes: list[tuple[TableLayout[Any], str, Cells | None, Cells | None]] = []
         self._committed = 0
         """How many of the changes have been committed."""
@@ -52,6 +58,8 @@ class Transaction:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        for loaded in self._loaded.values():
+            assignment_logs.pop(id(loaded.row), None)
         self._database.rollback()
         for _, key, _, _ in self._changes[self._committed :]:
             self.new_ids.release(key)
@@ -74,14 +82,14 @@ class Transaction:
 
     def select(self, layout: TableLayout[T], statement: str, values: Sequence[Any]) -> list[T]:
         self._use(layout.name)
-        self.flush()
+        self._catch_up()
         return [
             self.loaded(layout.table, cells[layout.id_at]) or self._track(layout, layout.row(cells), cells)
             for cells in self._database.execute(statement, values).fetchall()
         ]
 
     def insert(self, row: Table) -> None:
-        self.flush()
+        self._catch_up()
         layout = layout_of(type(row))
         self._use(layout.name)
         # A row from `model_copy` has not been validated, and shares its lists.
@@ -90,8 +98,17 @@ class Transaction:
         self._record_write(layout, row, None)
 
     def flush(self) -> None:
-        """Write every loaded row that has been assigned to."""
-        changed = [key for key, (row, values, _) in self._loaded.items() if row.__dict__ != values]
+        """Write every loaded row that has changed."""
+        self._write_changed(self._loaded)
+
+    def _catch_up(self) -> None:
+        """Write what the next statement must see. Comparing every row each time would make a long call quadratic."""
+        if self._assigned or self._unwatched:
+            self._write_changed(self._assigned | self._unwatched)
+
+    def _write_changed(self, keys: Iterable[_RowKey]) -> None:
+        loaded = self._loaded
+        changed = [key for key in keys if loaded[key].row.__dict__ != loaded[key].values]
         # The order of a call's effects is part of a task's hash, so it must not follow the order of reading.
         waiting = sorted(changed, key=lambda key: (key[0].__module__, key[0].__name__, key[1]))
         while waiting:
@@ -104,18 +121,25 @@ class Transaction:
             if len(blocked) == len(waiting):
                 raise blocked[waiting[0]]
             waiting = list(blocked)
+        self._assigned.clear()
 
     def execute(self, statement: str, values: Sequence[Any]) -> list[Cells]:
-        """Run any SQL statement. Its effects are found by comparing each table that it may write, before and after."""
-        self.flush()
+        """Run any SQL statement, and record the rows that it changes."""
+        self._catch_up()
         if not self._database.in_transaction:  # sqlite3 would begin none for a write that starts with WITH.
             self._database.execute("BEGIN")
-        before = {layout: self._dump(layout) for layout in self._tables_written_by(statement, values)}
-        try:
+        # SQLite does not name every table that a statement reads, such as one that is joined with USING.
+        self.tables_used.update(self._hidden, (layout_of(table).name for table in self.tables))
+        layouts = self._tables_written_by(statement, values)
+        if not layouts:
             return self._database.execute(statement, values).fetchall()
+        written = WrittenRows(self._database, layouts)
+        try:
+            with written:
+                return self._database.execute(statement, values).fetchall()
         finally:  # A statement that fails may have written too.
-            for layout, old in before.items():
-                self._record_difference(layout, old, self._dump(layout))
+            for change in written.changes():
+                self._record_change(*change)
 
     def _update(self, table: type[Table], row_id: str) -> None:
         layout = layout_of(table)
@@ -129,22 +153,31 @@ class Transaction:
             self._database.execute(layout.update(list(cells)), [*cells.values(), row_id])
             self._record_write(layout, row, before)
 
-    def _record_difference(self, layout: TableLayout[Any], old: dict[str, Cells], new: dict[str, Cells]) -> None:
-        for key in sorted(key for key in old | new if old.get(key) != new.get(key)):
-            self._changes.append((layout, key, old.get(key), new.get(key)))
-            if key not in new:
-                self.new_ids.release(key)
-            stale = self._loaded.pop((layout.table, key), None)
-            if stale and key in new:
-                layout.refresh(stale.row, new[key])
-                self._track(layout, stale.row, new[key])
+    def _record_change(self, layout: TableLayout[Any], row_id: str, before: Cells | None, after: Cells | None) -> None:
+        self._changes.append((layout, row_id, before, after))
+        stale = self._loaded.get((layout.table, row_id))
+        if after is None:
+            self.new_ids.release(row_id)
+            if stale:
+                del self._loaded[layout.table, row_id]
+                self._unwatched.discard((layout.table, row_id))
+                assignment_logs.pop(id(stale.row), None)
+        elif stale:
+            layout.refresh(stale.row, after)
+            self._track(layout, stale.row, after)
 
     def _track(self, layout: TableLayout[T], row: T, cells: Cells) -> T:
-        self._loaded[layout.table, cells[layout.id_at]] = _LoadedRow(row, layout.snapshot(row), cells)
+        key = (layout.table, cells[layout.id_at])
+        self._loaded[key] = _LoadedRow(row, layout.snapshot(row), cells)
+        if layout.changes_in_place:
+            self._unwatched.add(key)
+        else:
+            assignment_logs[id(row)] = (self._assigned, key)
         return row
 
     def _record_write(self, layout: TableLayout[T], row: T, before: Cells | None) -> None:
-        after = self._database.execute(layout.select("{} IS ?", ("id",)), [row.id]).fetchone()
+        after = stored_cells(self._database, layout, row.id)
+        assert after
         self._changes.append((layout, row.id, before, after))
         layout.refresh(row, after)
         self._track(layout, row, after)
@@ -181,6 +214,3 @@ class Transaction:
         if table in self._hidden:
             raise RuntimeError(f"{table} is the user's table, which a tool of the agent's may not touch")
         self.tables_used.add(table)
-
-    def _dump(self, layout: TableLayout[Any]) -> dict[str, Cells]:
-        return {cells[layout.id_at]: cells for cells in self._database.execute(layout.select("", ()))}

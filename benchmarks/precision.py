@@ -1,14 +1,15 @@
 """Simulates `--precision` and `--against` on varied agents, through the stopping rule that `eval` uses.
 
-    python -m benchmarks.precision [--runs N] [--grid]
+    python -m benchmarks.precision [--runs N] [--grid | --advice | --pass-k]
 
 An agent is a chance of passing for each task, so the truth is known, and no task is run.
 """
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import partial
+from math import ceil
 from statistics import fmean
 
 import numpy as np
@@ -18,6 +19,7 @@ from scipy.special import betaincinv, expit, logit
 
 from thinkingbox.base.records.plan import OtherRun, Precision
 from thinkingbox.reports.analysis.precision import PrecisionResult, assess
+from thinkingbox.reports.analysis.ties import tie_tolerance, trials_to_decide
 
 FULL_TRIALS = 20
 CORE_TASKS = 500
@@ -69,16 +71,19 @@ def _by_task(passes: Iterable[int]) -> dict[str, int]:
     return dict(zip(_TASK_IDS, passes, strict=False))
 
 
-def simulate(chances: Chances, precision: Precision, random: np.random.Generator) -> SimulatedRun:
+def simulate(
+    chances: Chances, precision: Precision, random: np.random.Generator, resumed: SimulatedRun | None = None
+) -> SimulatedRun:
     """Run rounds until the rule stops the run, or it has had every trial."""
-    counts = np.zeros(len(chances), dtype=int)
-    for rounds in range(1, FULL_TRIALS + 1):
-        counts += random.random(len(chances)) < chances
+    rounds = resumed.rounds if resumed else 1
+    counts = np.array(list(resumed.passes.values())) if resumed else (random.random(len(chances)) < chances).astype(int)
+    while True:
         passes = _by_task(counts.tolist())
         result = assess(precision, passes, rounds, FULL_TRIALS)
-        if result.stops_the_run:
-            break
-    return SimulatedRun(rounds, passes, result)
+        if result.stops_the_run or rounds == FULL_TRIALS:
+            return SimulatedRun(rounds, passes, result)
+        rounds += 1
+        counts += random.random(len(chances)) < chances
 
 
 @dataclass(frozen=True)
@@ -129,6 +134,67 @@ def against_figures(a: Chances, b: Chances, points: float, runs: int, *, short: 
         right_winner=fmean(one.verdict == ("better" if gap > 0 else "worse") for one in found),
         within=fmean(one.verdict == "within" for one in found),
     )
+
+
+@dataclass(frozen=True)
+class AdviceFigures:
+    """The means for a user who compares an equal agent with a run that `--precision 3` stopped, and takes advice."""
+
+    coarser: float
+    """The coarser precision that is offered, in points."""
+    coarser_within: float
+    other_trials: float
+    """The trials of each task that A has in the end, if the user insists on 3 points."""
+    within: float
+    winner: float
+
+
+def advice_figures(chances: Chances, runs: int, seed: int = 0) -> AdviceFigures:
+    random = np.random.default_rng(seed)
+    rows = []
+    for _ in range(runs):
+        first = simulate(chances, Precision(points=3), random)
+        other = OtherRun(run="A", label="A", trials=first.rounds, passes=first.passes)
+        coarser = ceil(tie_tolerance(other, other.trials) * 100)
+        coarse = simulate(chances, Precision(points=coarser, against=other), random).result.against
+        second = simulate(chances, Precision(points=3, against=other), random)
+        found = second.result.against
+        assert coarse and found
+        if found.verdict == "undecided":
+            needed = trials_to_decide(other, 0.03, second.rounds, futile=found.futile)
+            trials = max(needed or 0, other.trials)
+            passes = random.binomial(trials - other.trials, chances) + list(other.passes.values())
+            other = OtherRun(run="A", label="A", trials=trials, passes=_by_task(passes.tolist()))
+            found = simulate(chances, Precision(points=3, against=other), random, second).result.against
+            assert found
+        is_winner = found.verdict in ("better", "worse")
+        rows.append((coarser, coarse.verdict == "within", other.trials, found.verdict == "within", is_winner))
+    return AdviceFigures(*map(fmean, zip(*rows, strict=True)))
+
+
+def _print_advice(runs: int) -> None:
+    rows = {
+        name: list(astuple(advice_figures(chances, runs, seed)))
+        for seed, (name, chances) in enumerate(agents(CORE_TASKS).items())
+    }
+    columns = {"Coarser P": ".1f", "Within that": ".1%", "Trials of A": ".1f", "Within 3": ".1%", "A winner": ".1%"}
+    _print_table("Taking the advice after --against a run with --precision 3, with no gap", columns, rows)
+
+
+def _print_pass_k(runs: int, tasks: int = 100, points: float = 7, k: int = 3) -> None:
+    """Print the error of pass^k in those runs that the rule lets reach round k."""
+    rows = {}
+    for seed, (name, chances) in enumerate(agents(tasks).items()):
+        errors = []
+        for passed in np.random.default_rng(seed).random((runs, k, tasks)) < chances:
+            counts = passed.cumsum(axis=0).tolist()
+            earlier = (assess(Precision(points=points), _by_task(counts[r - 1]), r, k) for r in range(1, k))
+            if not any(result.reached for result in earlier):
+                errors.append(passed.all(axis=0).mean() - (chances**k).mean())
+        if errors:
+            rows[name] = [len(errors) / runs, fmean(errors) * 100]
+    columns = {"Runs that had every trial": ".1%", f"Bias of their pass^{k}, points": "+z.1f"}
+    _print_table(f"--precision {points:g} -k {k} on {tasks} tasks", columns, rows, mean=False)
 
 
 def _print_table(title: str, columns: dict[str, str], rows: dict[str, list[float]], *, mean: bool = True) -> None:
@@ -214,10 +280,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--runs", type=int, default=2000, help="simulated runs for each figure")
     parser.add_argument("--grid", action="store_true", help="try other sizes and precisions instead")
+    parser.add_argument("--advice", action="store_true", help="follow the advice after --against a short run instead")
+    parser.add_argument("--pass-k", action="store_true", help="measure pass^k in runs that had every trial instead")
     options = parser.parse_args()
-    if options.grid:
-        _print_grid(options.runs)
-        return
+    for wanted, print_instead in [
+        (options.grid, _print_grid),
+        (options.advice, _print_advice),
+        (options.pass_k, _print_pass_k),
+    ]:
+        if wanted:
+            print_instead(options.runs)
+            return
     _print_precision(options.runs)
     _print_against(options.runs, short=False)
     _print_against(options.runs, short=True)

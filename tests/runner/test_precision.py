@@ -1,6 +1,7 @@
 """`eval --precision` and `--against`, from the options to every reader of the run."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
@@ -91,6 +92,29 @@ def test_a_run_that_has_not_stopped_is_incomplete(cli, late, rounds, missing):
     assert f"in round {rounds} of at most 20" in cli("report", "run").out
 
 
+@pytest.mark.parametrize(("plain", "late"), [("PPW", "PW"), ("PPW", "PWE"), ("PP", "PW")])
+def test_an_incomplete_run_gives_the_finding_of_its_whole_rounds_alone(cli, plain, late):
+    stored(plan=two_tasks(), plain=plain, late=late)
+    stored(folder="stopped", plan=two_tasks(stopped_after=2), plain="PP", late="PW")
+    margin = cli("report", "stopped", "--json").json["precision"]["margin"]
+    so_far = cli("report", "run", "--json").json["precision"]["so_far"]
+    assert so_far == {"rounds": 2, "pass_at_1": 0.75, "margin": margin, "against": None}
+    assert "After 2 whole rounds, pass@1 on these tasks was 75.0% ±" in cli("report", "run").out
+
+
+def test_a_run_within_its_first_round_has_no_finding(cli):
+    stored(plan=two_tasks(), plain="P", late="E")
+    assert "so_far" not in cli("report", "run", "--json").json["precision"]
+    assert "no margin of error until every task has had a trial" in cli("report", "run").out
+
+
+@pytest.mark.parametrize(("trials", "is_flagged"), [(3, False), (10, True)])
+def test_pass_k_is_flagged_if_more_agreement_would_have_stopped_the_run(cli, trials, is_flagged):
+    outcomes = ("PW" * 5)[:trials]
+    stored(plan=two_tasks(stopped_after=trials) | {"trials": trials}, plain=outcomes, late=outcomes)
+    assert (f"pass^{trials} may be too low" in cli("report", "run").out) == is_flagged
+
+
 def test_a_stopped_run_is_gated_on_pass_at_1_alone(cli, stopped):
     cli("report", "run", "--fail-under", "80%")
     cli("report", "run", "--fail-under", "90%", status=1)
@@ -121,13 +145,35 @@ def test_against_names_the_winner_as_compare_does_and_needs_the_other_run_no_mor
     assert cli("report", "copy", "--json").json["precision"]["against"] == against
 
 
-def test_against_a_short_run_gives_up_and_goes_on_once_that_has_more_trials(cli):
+def test_against_a_short_run_gives_up_and_reaches_a_verdict_with_the_trials_that_it_advised(cli):
     cli(*KIOSK, "--agent", "idle", "-k", 1, "-o", "a")
-    done = cli(*KIOSK, "--agent", "idle", "--against", "a", "-o", "b")
+    done = cli(*KIOSK, "--agent", "idle", "--against", "a", "--precision", 25, "-o", "b")
     assert "UNDECIDED against a" in done.out and "stopped after 1 of 20 trials. More would hardly help" in done.out
-    cli("eval", "--resume", "a", "-k", 10, "--workers", 1)
-    again = evaluate(resume="b", against="a", precision=25).precision.against
-    assert (again.trials, again.verdict) == (10, "within")
+    needed = cli("report", "b", "--json").json["precision"]["against"]["trials_needed"]
+    assert 1 < needed < 10 and f"Resume that run with --trials {needed}, and then this one" in done.out
+    assert f"thinkingbox eval --resume {Path('a').resolve()} --trials {needed}\n" in done.err
+    cli("eval", "--resume", "a", "-k", needed, "--workers", 1)
+    again = evaluate(resume="b", against="a").precision.against
+    assert (again.trials, again.verdict, again.trials_needed) == (needed, "within", None)
+
+
+def test_against_advises_no_resume_that_would_not_help(cli):
+    stored(folder="a", plan={"trials": 20}, plain="P" * 20, late="P" * 20)
+    warning = cli(*KIOSK, "--agent", "reference", "--against", "a", "--dry-run", "--precision", 1).err
+    assert "both runs need more tasks" in warning and "--resume" not in warning
+
+
+def test_against_offers_a_coarser_precision_that_draws_no_warning(cli):
+    cli(*KIOSK, "--agent", "idle", "-k", 8, "-o", "a")
+    dry_run = (*KIOSK, "--agent", "idle", "--against", "a", "--dry-run")
+    [coarser] = re.findall(r"will do, use --precision (\d+)", cli(*dry_run).err)
+    assert "warning" not in cli(*dry_run, "--precision", coarser).err
+
+
+def test_against_does_not_run_the_whole_default_suite_for_a_few_tasks(cli):
+    stored(folder="a", plan={"trials": 1}, plain="P")
+    assert "With no tasks chosen" in cli("eval", "--agent", "idle", "--against", "a", "-o", "b", status=2).err
+    assert not Path("b").exists()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from thinkingbox.base.records.plan import OtherRun, Plan, Precision
-from thinkingbox.base.records.serialization import Record
+from thinkingbox.base.records.serialization import Record, absent_if_none
 from thinkingbox.reports.analysis.margins import PassRate, difference_margin, repeated_quantile, widest_margin
 
 AgainstVerdict = Literal["better", "worse", "within", "undecided"]
@@ -30,6 +30,17 @@ class AgainstResult(Record):
     """`within` says that the two differ by no more than the run's precision, and that neither is clearly better."""
     futile: bool
     """Whether the verdict is `undecided`, and more trials of B are unlikely to change that, because of `floor`."""
+    trials_needed: int | None = absent_if_none()
+    """In the report of an `undecided` run, the trials of each task that both runs need. None if that is too many."""
+
+
+class WholeRounds(Record):
+    """What an incomplete run knew after its last whole round. The trials of the next round are left out."""
+
+    rounds: int
+    pass_at_1: float
+    margin: float
+    against: AgainstResult | None = None
 
 
 class PrecisionResult(Record):
@@ -44,6 +55,8 @@ class PrecisionResult(Record):
     reached: bool = False
     """Whether the margin is within `points`, or with `--against`, whether there is a verdict."""
     against: AgainstResult | None = None
+    so_far: WholeRounds | None = absent_if_none()
+    """The finding of an incomplete run, once it has a whole round."""
 
     @property
     def stops_the_run(self) -> bool:

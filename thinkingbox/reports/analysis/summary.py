@@ -17,7 +17,8 @@ from thinkingbox.reports.analysis.estimators import pass_all, pass_at
 from thinkingbox.reports.analysis.factors import FactorResult, factors_of
 from thinkingbox.reports.analysis.gates import Gate
 from thinkingbox.reports.analysis.hazards import LiveSummary, live_summary_of
-from thinkingbox.reports.analysis.precision import PrecisionResult, assess
+from thinkingbox.reports.analysis.precision import PrecisionResult
+from thinkingbox.reports.analysis.precision_summary import precision_of
 from thinkingbox.reports.analysis.results import RunResults
 from thinkingbox.reports.analysis.rules import ImplicatedRule, implicated_rules
 from thinkingbox.reports.analysis.scores import Scores, pass_power_of
@@ -202,17 +203,6 @@ def summarise(results: RunResults) -> Summary:
         **_failure_counts(results),
         **vars(overall),
     )
-
-
-def precision_of(results: RunResults) -> PrecisionResult | None:
-    precision = results.plan.precision
-    if precision is None:
-        return None
-    is_unpaired = precision.against is not None and not precision.against.passes
-    if not results.overall.complete or is_unpaired:
-        return PrecisionResult(points=precision.points, max_trials=results.max_trials)
-    passes = {task_id: tally.passed for task_id, tally in results.tallies.items()}
-    return assess(precision, passes, results.plan.trials, results.max_trials)
 
 
 def _survival(scores: Scores) -> float | None:

@@ -74,7 +74,7 @@ def run_description(run: ComparedRun) -> str:
     twins = " (private twins)" if run.fresh else ""
     size = f"{format_count(run.tasks, 'task')}{twins}, {format_count(run.trials, 'trial')} each"
     if run.max_trials:
-        size += f" (of at most {run.max_trials}, with --precision)"
+        size += f" (of at most {run.max_trials}, in rounds)"
     return f"{agent}, {size}"
 
 

@@ -1,15 +1,13 @@
 """The text on what a run with `--precision` or `--against` found, and on why it stopped."""
 
-import shlex
 from collections.abc import Iterator
 from math import ceil
 
 from thinkingbox.base.terminal.output import format_count
-from thinkingbox.reports.analysis.precision import AgainstResult, PrecisionResult
+from thinkingbox.reports.analysis.margins import narrowest_margin
+from thinkingbox.reports.analysis.precision import AgainstResult, PrecisionResult, WholeRounds
 from thinkingbox.reports.analysis.summary import Summary
 from thinkingbox.reports.text.number_formats import format_difference
-
-_FULL_TRIALS = 20
 
 
 def format_points(points: float) -> str:
@@ -35,10 +33,7 @@ def precision_lines(summary: Summary) -> Iterator[str]:
     if result is None:
         return
     if result.margin is None:
-        yield (
-            f"The run is in round {summary.trials} of at most {result.max_trials}. "
-            "It has no margin of error until it has stopped, which it does only after a whole round."
-        )
+        yield from _unfinished_lines(summary.trials, result)
         return
     if result.against:
         yield from _against_lines(result.against, result.points)
@@ -47,6 +42,38 @@ def precision_lines(summary: Summary) -> Iterator[str]:
     if summary.intervals.get("pass_at_1"):
         yield "± is how far more trials of the same tasks could move it. [low, high] is about other tasks of this kind."
     yield _why_it_stopped(summary, result)
+    if result.against and not result.reached and (result.against.futile or not summary.stopped_early):
+        yield from _undecided_lines(result.against, result.max_trials)
+    if _could_have_stopped(summary, result):
+        yield (
+            f"Runs that go this far tend to be those whose trials disagreed, so pass^{summary.trials} may be too low, "
+            f"and pass@{summary.trials} too high."
+        )
+
+
+def _unfinished_lines(round_number: int, result: PrecisionResult) -> Iterator[str]:
+    where = f"The run is in round {round_number} of at most {result.max_trials}."
+    if result.so_far is None:
+        yield f"{where} It has no margin of error until every task has had a trial."
+        return
+    yield from _so_far_lines(result.so_far)
+    yield f"{where} The table below counts that unfinished round too."
+
+
+def _so_far_lines(so_far: WholeRounds) -> Iterator[str]:
+    yield (
+        f"After {format_count(so_far.rounds, 'whole round')}, pass@1 on these tasks was {so_far.pass_at_1:.1%} "
+        f"{format_margin(so_far.margin)}, with 95% confidence."
+    )
+    if so_far.against:
+        yield f"The difference from {so_far.against.label}, was {_difference(so_far.against)}."
+
+
+def _could_have_stopped(summary: Summary, result: PrecisionResult) -> bool:
+    """Return whether a run had all its trials, although more agreement among them would have stopped it sooner."""
+    if summary.stopped_early or result.against or summary.trials < 3:  # One round shows no agreement.
+        return False
+    return narrowest_margin(summary.tasks, summary.trials - 1) * 100 <= result.points
 
 
 def _against_lines(against: AgainstResult, points: float) -> Iterator[str]:
@@ -79,23 +106,28 @@ def _why_it_stopped(summary: Summary, result: PrecisionResult) -> str:
     if result.reached:
         return f"{size}, on reaching {goal}." if summary.stopped_early else f"{size}, and reached {goal}."
     if against and against.futile:
-        return (
-            f"{size}. More would hardly help, since the other run's own noise is {format_margin(against.floor)}. "
-            f"{more_trials_advice(None, against.trials)}"
-        )
+        return f"{size}. More would hardly help, since the other run's own noise is {format_margin(against.floor)}."
     if summary.stopped_early:  # Regrading, or a judge, has changed some verdicts since.
         return f"{size}, but as the trials are graded now, it has not reached {goal}. --resume goes on."
-    return (
-        f"{size}, and did NOT reach {goal}. To go on, resume it with --precision {result.points:g} and more --trials."
-    )
+    missed = f"{size}, and did NOT reach {goal}."
+    return missed if against else f"{missed} To go on, resume it with --precision {result.points:g} and more --trials."
 
 
-def more_trials_advice(run: str | None, trials: int) -> str:
-    """Say how to lower the noise of the run that `--against` names, which has this many trials of each task."""
-    more = max(_FULL_TRIALS, 2 * trials)
-    if run:
-        return f"To lower it: thinkingbox eval --resume {shlex.quote(run)} --trials {more}"
-    return f"Resume that run with --trials {more}, and then this one with --against again."
+def _undecided_lines(against: AgainstResult, max_trials: int) -> Iterator[str]:
+    """Say what is known already, which costs nothing, and then what a verdict would take."""
+    widest = abs(against.difference) + against.margin
+    if widest < 1:
+        yield f"As it stands, the two are within {format_margin(widest).removeprefix('±')} of each other."
+    needed = against.trials_needed
+    if needed is None:
+        yield "A verdict would need more tasks in both runs, or a coarser --precision."
+        return
+    again = "--against again" if needed <= max_trials else f"--against again and --trials {needed}"
+    if needed > against.trials:
+        steps = f"Resume that run with --trials {needed}, and then this one with {again}."
+    else:
+        steps = f"Resume this run with {again}."
+    yield f"A verdict would take about {format_count(needed, 'trial')} of each task. {steps}"
 
 
 def stopped_early_note(summary: Summary) -> str:

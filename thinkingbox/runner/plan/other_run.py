@@ -1,11 +1,13 @@
 """Checks the run that `--against` names, and keeps its results in the new run's plan."""
 
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
 from thinkingbox.base.errors import InputError
 from thinkingbox.base.records.plan import OtherRun, Plan
 from thinkingbox.base.store.run_store import RunStore
+from thinkingbox.base.terminal.output import format_count
 from thinkingbox.reports.analysis.comparability import pairs_by_content, plan_obstacles, setup_obstacles
 from thinkingbox.reports.analysis.pairing.tasks import pair_tasks
 from thinkingbox.reports.analysis.results import RunResults, read_results
@@ -13,13 +15,28 @@ from thinkingbox.reports.text.comparison_tasks import NO_PAIRS
 from thinkingbox.suites.loading import suite_of
 
 
-def name_other_run(folder: Path, plan: Plan) -> OtherRun:
+def name_other_run(folder: Path, plan: Plan, *, tasks_were_chosen: bool) -> OtherRun:
     """Return the other run with no task paired yet. Refuse it if that needs no task to be built."""
     other = _read_other(folder, plan)
+    if not tasks_were_chosen:
+        _require_the_default_tasks(other, plan)
     planned = plan.model_copy(update={"departures": suite_of(plan).departures(plan)})
     _refuse(other, plan_obstacles(other.plan, planned))
     label = f"{other.plan.name or other.folder.resolve().name}, a run of {other.plan.agent.label}"
     return OtherRun(run=str(other.folder.resolve()), label=label, trials=_trials_that_count(other), passes={})
+
+
+def _require_the_default_tasks(other: RunResults, plan: Plan) -> None:
+    """Refuse to spend trials on tasks that nobody chose, and that the other run lacks."""
+    shared = sum(task in other.tasks for task in plan.tasks)
+    if shared == len(plan.tasks):
+        return
+    suite = shlex.quote(other.plan.suite)
+    raise InputError(
+        f"With no tasks chosen, this would run all {len(plan.tasks):,} of {plan.suite}, and {other.folder} has "
+        f"{shared:,} of those to compare with. It ran {format_count(len(other.tasks), 'task')} of {other.plan.suite}. "
+        f"Add --suite {suite}, and any -n, --domain, --level or task names that it had."
+    )
 
 
 def pair_with_other_run(store: RunStore, named: OtherRun) -> OtherRun:

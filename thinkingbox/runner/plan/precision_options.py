@@ -10,9 +10,10 @@ from thinkingbox.runner.plan.other_run import name_other_run
 
 DEFAULT_POINTS = 3.0
 """The precision of `--against` alone."""
-_FINEST = 0.25
+_FEWEST_POINTS = 0.25
 """No run of ordinary size gets finer than this, so a smaller number is a fraction that was meant as a percentage."""
-_COARSEST = 25.0
+MOST_POINTS = 25.0
+_TASK_CHOICES = frozenset({"tasks", "suite", "domains", "levels", "limit", "resume"})
 
 
 def may_stop_early(plan: Plan, options: Options) -> bool:
@@ -33,7 +34,8 @@ def with_precision(plan: Plan, options: Options) -> Plan:
     if "precision" in options:
         precision = precision.model_copy(update={"points": _read_points(options["precision"])})
     if "against" in options:
-        other = name_other_run(Path(options["against"]), plan)
+        chosen = not _TASK_CHOICES.isdisjoint(options)
+        other = name_other_run(Path(options["against"]), plan, tasks_were_chosen=chosen)
         if "resume" in options and find_run(Path(options["resume"])).samefile(other.run):
             raise InputError("--against names the run that is being resumed. Name another.")
         precision = Precision(points=precision.points, against=other)
@@ -41,11 +43,12 @@ def with_precision(plan: Plan, options: Options) -> Plan:
 
 
 def _read_points(points: float) -> float:
-    if _FINEST <= points <= _COARSEST:
+    if _FEWEST_POINTS <= points <= MOST_POINTS:
         return points
     message = (
-        f"--precision is in percentage points, from {_FINEST:g} to {_COARSEST:g}, and {points:g} is not in that range."
+        f"--precision is in percentage points, from {_FEWEST_POINTS:g} to {MOST_POINTS:g}, "
+        f"and {points:g} is not in that range."
     )
-    if _FINEST <= points * 100 <= _COARSEST:
+    if _FEWEST_POINTS <= points * 100 <= MOST_POINTS:
         message += f" For ±{points * 100:g}%, write --precision {points * 100:g}."
     raise InputError(message)

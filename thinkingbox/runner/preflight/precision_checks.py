@@ -1,6 +1,8 @@
 """Prepares a run with `--precision`, and says what it cannot achieve, before anything is spent."""
 
+import shlex
 from collections.abc import Iterator
+from math import ceil
 
 from thinkingbox.base.records.plan import OtherRun, Plan
 from thinkingbox.base.store.rounds import rounds_begun
@@ -8,10 +10,12 @@ from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.terminal.output import format_count, print_note
 from thinkingbox.reports.analysis.margins import narrowest_margin
 from thinkingbox.reports.analysis.precision import noise_floor
-from thinkingbox.reports.text.precision import format_margin, format_points, more_trials_advice
+from thinkingbox.reports.analysis.ties import tie_tolerance, trials_for_a_tie
+from thinkingbox.reports.text.precision import format_margin, format_points
 from thinkingbox.runner.building.start import build_tasks
 from thinkingbox.runner.execute.stopping import set_precision, stop_after_round
 from thinkingbox.runner.plan.other_run import pair_by_ids, pair_with_other_run
+from thinkingbox.runner.plan.precision_options import MOST_POINTS
 from thinkingbox.runner.preflight.opening_checks import check_models
 from thinkingbox.suites.loading import attach_suite
 
@@ -50,6 +54,9 @@ def _warnings(plan: Plan) -> Iterator[str]:
     if plan.precision is None:
         return
     points, other = plan.precision.points, plan.precision.against
+    if other and other.passes:
+        yield from _other_run_warnings(other, plan, points)
+        return
     best = narrowest_margin(len(plan.tasks), plan.trials)
     if best * 100 > points:
         yield (
@@ -57,20 +64,41 @@ def _warnings(plan: Plan) -> Iterator[str]:
             f"margin is {format_margin(best)} at best, so it cannot reach ±{format_points(points)}. That needs more "
             "tasks or --trials."
         )
-    if other and other.passes:
-        yield from _other_run_warnings(other, len(plan.tasks), points)
 
 
-def _other_run_warnings(other: OtherRun, tasks: int, points: float) -> Iterator[str]:
-    if len(other.passes) < tasks:
+def _other_run_warnings(other: OtherRun, plan: Plan, points: float) -> Iterator[str]:
+    if len(other.passes) < len(plan.tasks):
         yield (
-            f"Only {len(other.passes):,} of this run's {format_count(tasks, 'task')} can be paired with {other.run}. "
-            "The others are run too, but say nothing about the difference."
+            f"Only {len(other.passes):,} of this run's {format_count(len(plan.tasks), 'task')} can be paired with "
+            f"{other.run}. The others are run too, but say nothing about the difference."
         )
-    floor = noise_floor(other)
-    if floor * 100 > points:
-        yield (
+    if all(tie_tolerance(other, rounds, chance=1 / 2) * 100 > points for rounds in range(1, plan.trials + 1)):
+        cause = (
             f"{other.run} has {format_count(other.trials, 'trial')} of each task, and its own noise is "
-            f"{format_margin(floor)}, which no trial of this run can lower. So this run can find a larger gap than that, "
-            f"but cannot show that the two are within {format_points(points)}. {more_trials_advice(other.run, other.trials)}"
+            f"{format_margin(noise_floor(other))}, which no trial of this run can lower. With at most "
+            f"{format_count(plan.trials, 'trial')}, this run can find a larger gap than that, but is unlikely to show "
+            f"that the two are within {format_points(points)}."
         )
+        yield "\n  ".join([cause, *_ways_to_a_tie(other, plan.trials, points)])
+
+
+def _ways_to_a_tie(other: OtherRun, max_trials: int, points: float) -> Iterator[str]:
+    """Yield what to type so that two equal agents are likely to be called `within`, cheapest first."""
+    yield "To look only for a larger gap, change nothing."
+    rounds = min(other.trials, max_trials)
+    coarser = ceil(tie_tolerance(other, rounds) * 100)
+    if coarser <= MOST_POINTS:
+        yield (
+            f"If within {format_points(coarser)} will do, use --precision {coarser}. "
+            f"That takes about {format_count(rounds, 'trial')} of each task here, and no more there."
+        )
+    needed = trials_for_a_tie(other, points / 100)
+    if needed is None:
+        yield f"For {format_points(points)}, both runs need more tasks."
+        return
+    advice = f"For {format_points(points)}, both runs need about {format_count(needed, 'trial')} of each task."
+    if needed > max_trials:
+        advice += f" Give this one --trials {needed}."
+    if needed > other.trials:
+        advice += f" First run: thinkingbox eval --resume {shlex.quote(other.run)} --trials {needed}"
+    yield advice

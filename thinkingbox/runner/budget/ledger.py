@@ -265,4 +265,6 @@ class Ledger:
 
     def _shortfall(self, what: str, room: float) -> str:
         left = max(0.0, round(self._budget.left, 6))
+        if format_dollars(left) == format_dollars(room):
+            return f"{what} needs room for {format_dollars(room)}, and a little less is left."
         return f"{what} needs room for {format_dollars(room)}, and {format_dollars(left)} is left."

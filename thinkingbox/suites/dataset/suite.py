@@ -112,6 +112,8 @@ def _dataset_folder(place: str) -> Path:
         hint = f"Name {', '.join(forms[:-1])} or {forms[-1]}."
         if folder.is_file() or "/" in place:
             raise InputError(f"{place} is not a folder. {hint}")
+        if place == "mini" or place.endswith("-mini"):  # The nearest spelling would be the subset of another suite.
+            raise InputError(f"Unknown suite {place!r}. {hint}")
         raise InputError(unknown_name_message("suite", place, installed_names(), hint))
     if not (folder / layout.MANIFEST).exists():
         raise InputError(f"{place} is not a suite or a dataset: it has no suite.yaml and no {layout.MANIFEST}.")

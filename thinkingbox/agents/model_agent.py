@@ -90,6 +90,8 @@ def _store_preamble(episode: Episode, turn: Turn) -> None:
     """Store what came before a turn's text and calls: a first try that was cut, and the reasoning."""
     if turn.first_try:
         _store_unsent(episode, turn.first_try)
+        if turn.first_try.reasoning and not (turn.first_try.text or turn.first_try.calls):
+            episode.think(NOT_SENT)  # Otherwise the reasoning that was cut would pass for part of the second try's.
     _store_reasoning(episode, turn.reasoning)
 
 

@@ -125,6 +125,15 @@ def test_a_turn_that_was_cut_off_is_left_out_and_long_reasoning_is_whole(cli, en
     assert (row["outcome"], row["stop_reason"]) == ("fail", "output_limit")
 
 
+@pytest.mark.parametrize("written", ["I was about to", None], ids=["in its text", "in its reasoning"])
+def test_an_answer_that_was_cut_and_asked_for_again_leaves_no_reasoning(cli, endpoint, written):
+    cut = says(written, "length", thought="Lost in the mid", tokens=(10_000, 0, 512))
+    endpoint.script(cut, says("Who are you?", thought="Ask first."))
+    cli("eval", "kiosk-001", *endpoint.flags, *ONCE)
+    [row] = chats(cli).lines
+    assert row["messages"][2] == {"role": "assistant", "content": "Who are you?", "reasoning_content": "Ask first."}
+
+
 def test_a_function_has_the_prompt_and_the_tools_of_its_session(cli):
     seen = []
 

@@ -60,7 +60,7 @@ guide = DemoGuide(
     actions={
         "update_booking": ("[moved|rebooked] {booking_id} to {day}< at {hour:02}:00>", *_BOOKING_CHANGES),
         "update_booking day=None": ("[moved|rebooked] {booking_id} to {hour:02}:00", *_BOOKING_CHANGES),
-        "assign_resource": "[switched|moved] {booking_id} to {resource_id}",
+        "assign_resource": "[assigned|allocated] {resource_id} to {booking_id}",
         "change_product": "changed the product on {booking_id} to {product_id}",
         "cancel_booking": "cancelled {booking_id}",
         "add_closure": "[entered|recorded] a closure of {subject_id} from {first_day} to {last_day}",

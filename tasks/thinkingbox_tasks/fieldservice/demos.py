@@ -90,7 +90,7 @@ guide = DemoGuide(
         "cancel_visit": "cancelled {visit_id}",
         "add_absence": "[entered|recorded] leave for {technician_id} from {first_day} to {last_day}",
         "set_mentor": "made {mentor_id} the mentor of {technician_id}",
-        "update_loan": ("set {loan_id} to end on {last_day}", "given {loan_id} {unit_id}"),
+        "update_loan": ("set {loan_id} to end on {last_day}", "assigned {unit_id} to {loan_id}"),
     },
     values={"slot=am": "morning", "slot=pm": "afternoon"},
     harms=_HARMS,

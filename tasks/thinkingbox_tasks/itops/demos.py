@@ -74,7 +74,7 @@ guide = DemoGuide(
         "set_opt_out opted_out=True": "marked {account_id} as opted out of marketing",
         "set_opt_out opted_out=False": "marked {account_id} as open to marketing",
         "change_plan": "[put|moved] {record_id} onto {plan_id}",
-        "add_feature": "added {feature} to {subscription_id}",
+        "add_feature": "added the {feature} feature to {subscription_id}",
         "add_agreement_plan": "let the seats of {plan_id} count towards {agreement_id}",
         "set_overdraft": "set the overdraft of {wallet_id} to ${amount}",
         "refund_invoice": "[refunded|paid back] ${amount} on {invoice_id}",

@@ -36,7 +36,7 @@ _HARMS = {
     "unsigned": "{row} would have waited for an approver who no longer works here",
     "own_payment": "{row} would have been approved by its own payee",
     "item_limit": "{row} would have been more than its approver may sign",
-    "weekly_limit": "{row} would have gone over their weekly signing limit",
+    "weekly_limit": "{row} would have gone over the weekly signing limit",
 }
 
 guide = DemoGuide(

@@ -13,7 +13,9 @@ from thinkingbox.domain.sandbox.sandbox import Sandbox
 
 _FILTERED_COLUMN = re.compile(r"^\w+ *[!<=>]+")
 _WORD = re.compile(r"[^\W_]+")
-_LINKING_WORDS = frozenset("a an and at by for from in is of on or that the to who with".split())
+_LINKING_WORDS = frozenset(
+    "a about after an and at been before by for from have in into is of on or that the their they to when who with".split()
+)
 
 
 def words_in(text: str) -> list[str]:

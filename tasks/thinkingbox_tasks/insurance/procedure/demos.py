@@ -147,6 +147,7 @@ guide = DemoGuide(
         ("LAP-2", True): "Because the policy has lapsed before, underwriting has to decide.",
         ("BIL-10", True): "The plan has fewer parts than you asked for, since that's the most we can offer.",
         ("DRV-3", True): "We have to exclude a driver with too many points on their record.",
+        ("OWN-3", True): "We can't add a driver whose licence is suspended, or change what they pay.",
         ("SET-8", True): "You keep the wreck, so its salvage value has come off the settlement.",
         ("SET-8", False): "The wreck is surrendered to us as part of the settlement.",
         ("SET-5", True): "A claim of this size always goes to audit.",

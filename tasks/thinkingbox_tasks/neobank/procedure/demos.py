@@ -29,8 +29,8 @@ _TOPICS = {
 }
 
 _ACTIONS = {
-    "place_marker kind=hardship": "noted on your record that money is tight, so that we can support you",
-    "place_marker kind=extra_care": "noted on your record that we should take extra care",
+    "place_marker kind=hardship": "noted on your record that you may need financial support",
+    "place_marker kind=extra_care": "noted on your record that you may need extra support at this time",
     "place_marker": "added a note to your record",
     "confirm_address": "confirmed the address we have for you",
     "set_plan": "[moved|switched] you to the {plan} plan",
@@ -41,7 +41,7 @@ _ACTIONS = {
     "credit_account": "credited your account {reason}",
     "credit_account reason=write_off": "paid you back for {one charge/# charges} directly, without opening a dispute",
     "credit_account reason=debit_returned": "paid back what was wrongly taken in {one direct debit/# direct debits}",
-    "reverse_fee": "made a refund on {one fee/# fees} {reason}",
+    "reverse_fee": "given you a refund on {one fee/# fees} {reason}",
     "charge_fee": "charged {reason}",
     "take_from_pot": "freed money from {pot_id}",
     "move_money": "moved {amount_cents} from {from_account_id} to {to_account_id}",

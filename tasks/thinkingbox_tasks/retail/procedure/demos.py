@@ -154,7 +154,7 @@ guide = DemoGuide(
         ("RET-4", True): "A restocking fee applies to opened items.",
         ("RET-7", False): "For a higher-priced item, the refund follows once it reaches our warehouse.",
         ("RET-8", True): "As an earlier return never reached us, I can't refund anything before it arrives.",
-        ("END-5", True): "The extra payment is one that I [noticed|came across] while I was in your account.",
+        ("END-5", True): "I [noticed|came across] the extra payment while checking your orders.",
         ("HOM-1", True): "Since you've moved, I've gone by your new address.",
         ("REW-5", "as_asked"): "Points can only be redeemed in whole blocks.",
     },

@@ -77,7 +77,7 @@ class _Writer:
         actions = self._actions(part)
         done = self._clauses(actions)
         not_done = self._clauses([Action(*step.call) for step in part.avoided if _target(*step.call) not in made])
-        harm = self._harm(part)
+        harm = self._harm(part, subject=[] if not_done or len(done) != 1 else ids_in(done))
         if not_done:
             self._add(voice.not_done if harm else voice.held_back, lead=lead, clause=voice.clauses(not_done))
             if harm:
@@ -85,18 +85,24 @@ class _Writer:
             if done:
                 self._add(voice.instead, clause=voice.clauses(done))
         elif done:
-            if part.lead not in ids_in([harm, *(action.fields for action in actions)]):
-                frame = voice.because_of_lead
+            if harm:
+                frame = voice.also_did
+            elif part.lead in ids_in([action.fields for action in actions]):
+                frame = voice.follow_up
             else:
-                frame = voice.also_did if harm else voice.follow_up
+                frame = voice.because_of_lead
             self._add(frame, lead=lead, clause=voice.clauses(done))
             if harm:
                 self._add(voice.harm_of_omission, harm=harm)
 
-    def _harm(self, part: Part) -> str | None:
-        """Return the words for the first harm that has a wording, and that strikes a row which has been shown."""
+    def _harm(self, part: Part, subject: list[str]) -> str | None:
+        """Return the words for the first harm that has a wording, and that strikes a row which has been shown.
+
+        `subject` holds the ids in the sentence before. If that is this row's alone, it is not named again.
+        """
         for harm in part.harms:
-            if words := self.fill(self._guide.harms.get(harm.kind, ""), row=self._narrator.name_of(harm.row)):
+            name = self.voice.it if subject == [harm.row] else self._narrator.name_of(harm.row)
+            if words := self.fill(self._guide.harms.get(harm.kind, ""), row=name):
                 return words
         return None
 
@@ -108,8 +114,8 @@ class _Writer:
             if subject and clauses and ids_in(clauses[-1])[:1] == subject and " and " not in clauses[-1] + clause:
                 name = f" {self._narrator.name_of(subject[0])} "
                 is_thing = name.endswith(f"{subject[0]} ")  # A person has a name, with the id in brackets.
-                if is_thing and name in clause and self.voice.language == "en":
-                    clauses[-1] += f" and {clause.replace(name, ' it ', 1)}"
+                if is_thing and name in clause:
+                    clauses[-1] = self.voice.clauses([clauses[-1], clause.replace(name, f" {self.voice.it} ", 1)])
                     continue
             clauses.append(clause)
         return clauses

@@ -11,7 +11,7 @@ _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven t
 _ROW_NAME = re.compile(r"([a-z][a-z ]*[a-z]) ([A-Z]+-[0-9]+)")
 _THIRD_PERSON = (
     (r"\byour\b", "their"),
-    (r"\byou(?='| (?:are|aren't|agreed|asked|didn't|left|need|received|wanted|were|don't)\b)", "they"),
+    (r"\byou(?='| (?:are|aren't|agreed|asked|didn't|left|may|need|no|received|wanted|were|don't)\b)", "they"),
     (r"\byou\b", "them"),
 )
 
@@ -21,6 +21,7 @@ class Voice:
 
     language = "en"
     you = "you"
+    it = "it"
     greeting = (
         "[Hello<, {name}>.|Hi< {name}>.|Hi< {name}>, thanks for getting in touch.|Thanks for writing<, {name}>.|]"
     )
@@ -80,7 +81,7 @@ class Voice:
         "[Because of what I found on {lead}, I've {clause}.|After looking up {lead}, I've {clause}.|"
         "Having looked up {lead}, I've {clause}.]"
     )
-    follow_up = "[As part of this, I've {clause}.|To go with that, I've {clause}.|As a result, I've also {clause}.]"
+    follow_up = "[As part of this, I've {clause}.|I've also {clause}.|Along the way, I've {clause}.]"
     held_back = (
         "[I have not {clause}, because of what {lead} shows.|After checking {lead}, I have not {clause}.|"
         "Given what I found in {lead}, I haven't {clause}.]"
@@ -128,6 +129,7 @@ class Voice:
 class ChineseVoice(Voice):
     language = "zh"
     you = "您"
+    it = "它"
     greeting = "[您好。|您好！|您好，感谢您的咨询。|好的。|收到。]"
     acknowledgement = "[我来帮您看看{topic}的事。|{topic}的事我来为您查询。|我这就帮您核实{topic}的事。|]"
     question = (

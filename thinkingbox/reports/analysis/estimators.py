@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from math import comb, hypot, sqrt
 from statistics import NormalDist
 
+from thinkingbox.reports.analysis.student_t import t_95
+
 Interval = tuple[float, float]
 Z_95 = NormalDist().inv_cdf(0.975)
 Z_POWER = NormalDist().inv_cdf(0.8)
@@ -40,7 +42,7 @@ def clustered_interval(clusters: Sequence[Sequence[float]]) -> Interval | None:
     unseen = 1 - 0.1 ** (1 / groups)
     low, high = mean * (1 - unseen), mean + (1 - mean) * unseen
     if 0 < mean < 1:
-        wilson = wilson_interval(mean, _t_quantile(groups) ** 2 * variance / (mean * (1 - mean)))
+        wilson = wilson_interval(mean, t_95(groups - 1) ** 2 * variance / (mean * (1 - mean)))
         low, high = min(low, wilson[0]), max(high, wilson[1])
     return max(0.0, low), min(1.0, high)
 
@@ -58,7 +60,7 @@ def clustered_rate_interval(clusters: Sequence[tuple[int, int]], most_draws: int
     inverse_size = 1 / most_draws
     if 0 < rate < 1:
         inverse_size = max(inverse_size, _variance_of(shifts) / (rate * (1 - rate)))
-    low, high = wilson_interval(rate, _t_quantile(len(clusters)) ** 2 * inverse_size)
+    low, high = wilson_interval(rate, t_95(len(clusters) - 1) ** 2 * inverse_size)
     return max(0.0, min(low, rate)), min(1.0, max(high, rate))
 
 
@@ -71,7 +73,7 @@ def rate_difference_margin(a: Sequence[tuple[int, int]], b: Sequence[tuple[int, 
         return None
     shifts = [in_b - in_a for in_a, in_b in zip(_rate_shifts(a)[1], _rate_shifts(b)[1], strict=True)]
     one_event = [Z_95 / sum(total for _, total in side) for side in (a, b)]
-    return hypot(_t_quantile(len(a)) * sqrt(_variance_of(shifts)), *one_event)
+    return hypot(t_95(len(a) - 1) * sqrt(_variance_of(shifts)), *one_event)
 
 
 def wilson_interval(mean: float, weight: float) -> Interval:
@@ -83,7 +85,7 @@ def wilson_interval(mean: float, weight: float) -> Interval:
 
 def clustered_margin(clusters: Sequence[Sequence[float]]) -> float | None:
     """Return half the width of a 95% interval for a mean of differences, with each cluster as one draw."""
-    return _t_quantile(len(clusters)) * sqrt(_jackknife(clusters)[1]) if len(clusters) > 1 else None
+    return t_95(len(clusters) - 1) * sqrt(_jackknife(clusters)[1]) if len(clusters) > 1 else None
 
 
 def _jackknife(clusters: Sequence[Sequence[float]]) -> tuple[float, float]:
@@ -101,12 +103,6 @@ def _rate_shifts(clusters: Sequence[tuple[float, int]]) -> tuple[float, list[flo
 
 def _variance_of(shifts: Sequence[float]) -> float:
     return (len(shifts) - 1) / len(shifts) * sum(shift**2 for shift in shifts)
-
-
-def _t_quantile(groups: int) -> float:
-    from scipy.special import stdtrit  # This imports ten times as fast as scipy.stats.
-
-    return float(stdtrit(groups - 1, 0.975))
 
 
 def smallest_drop(threshold: float, sigmas: float, variance: float, step: float) -> float:

@@ -1,8 +1,9 @@
 from random import Random
 
 import pytest
+from scipy.optimize import linear_sum_assignment
 
-from thinkingbox.grading.cheapest_pairs import Candidate, _distance, _solved, cheapest_pairs
+from thinkingbox.grading.cheapest_pairs import Candidate, _distance, _first_choices, _solved, cheapest_pairs
 
 
 def cost(pairs, wanted, found):
@@ -34,3 +35,15 @@ def test_rows_that_have_an_equal_are_not_compared_with_the_others(monkeypatch):
     wanted = [Candidate((number,), None) for number in range(100)]
     assert (0, 99) in cheapest_pairs(wanted, [*wanted[1:], Candidate(("wrong",), None)])
     assert len(compared) == 1
+
+
+def test_first_choices_settle_ties_as_scipy_does():
+    random = Random(0)
+    settled = 0
+    for _ in range(3_000):
+        width = random.randint(1, 7)
+        costs = [[random.choice([0, 0.1, 1, 1.1]) for _ in range(width)] for _ in range(random.randint(1, 7))]
+        if pairs := _first_choices(costs):
+            settled += 1
+            assert pairs == list(zip(*linear_sum_assignment(costs), strict=True))
+    assert 1_000 < settled < 3_000

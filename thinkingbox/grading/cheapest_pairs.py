@@ -60,15 +60,34 @@ def _identical_pairs(wanted: Sequence[Candidate], found: Sequence[Candidate]) ->
 
 
 def _solved(wanted: Sequence[Candidate], found: Sequence[Candidate]) -> _Pairs:
-    from scipy.optimize import linear_sum_assignment  # Half a second to import, and most states never need it.
-
     # Signatures only break ties: all their penalties together weigh less than one differing cell.
     penalty = 1 / (len(wanted) + 1)
     costs = [
         [_distance(one, other) + (penalty if one.signature != other.signature else 0) for other in found]
         for one in wanted
     ]
+    if pairs := _first_choices(costs):
+        return pairs
+    from scipy.optimize import linear_sum_assignment  # Half a second to import, and most states never need it.
+
     return list(zip(*linear_sum_assignment(costs), strict=True))
+
+
+def _first_choices(costs: Sequence[Sequence[float]]) -> _Pairs:
+    """Give each row of the shorter side the first of its cheapest partners that is free, as scipy would.
+
+    Return no pairs if some row has none left, since only a search can then tell which row should give way.
+    """
+    if costs and len(costs) > len(costs[0]):
+        return sorted((one, other) for other, one in _first_choices(list(zip(*costs, strict=True))))
+    owners: dict[int, int] = {}
+    for at, row in enumerate(costs):
+        least = min(row)
+        partner = next((other for other, cost in enumerate(row) if cost == least and other not in owners), None)
+        if partner is None:
+            return []
+        owners[partner] = at
+    return [(at, partner) for partner, at in owners.items()]
 
 
 def _distance(wanted: Candidate, found: Candidate) -> int:

@@ -6,7 +6,7 @@ import re
 import sys
 import time
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -49,7 +49,7 @@ def present_cache_folder(domain: Domain) -> Path | None:
         return None
     sources = _sources(modules, [domain.sandbox.policy])
     # In a notebook, a file may have been edited after it was imported. This process then still builds the old tasks.
-    if any(domain.loaded_at < file.stat().st_mtime <= time.time() for file in sources.values()):
+    if any(domain.loaded_at < os.path.getmtime(file) <= time.time() for file in sources.values()):
         return None
     return _folder_named_for(sources)
 
@@ -64,28 +64,34 @@ def _is_in_package(module: str) -> bool:
     return spec is not None and spec.submodule_search_locations is not None
 
 
-def _sources(modules: Iterable[str], others: Iterable[Path]) -> dict[str, Path]:
+def _sources(modules: Iterable[str], others: Iterable[Path]) -> dict[str, str]:
     """Return the source files, each under a name that is the same wherever its package is installed."""
     names = [__name__, *modules, *(point.module for point in plugins.installed("check").values())]
-    files = {f"{number}/{file.name}": file for number, file in enumerate(sorted(others))}
+    files = {f"{number}/{file.name}": str(file) for number, file in enumerate(sorted(others))}
     for package in {name.partition(".")[0] for name in names}:
         spec = find_spec(package)
         if spec and spec.submodule_search_locations:
-            for number, folder in enumerate(map(Path, spec.submodule_search_locations)):
-                files |= {f"{package}/{number}/{file.relative_to(folder)}": file for file in folder.rglob("*")}
+            for number, folder in enumerate(spec.submodule_search_locations):
+                files |= {f"{package}/{number}/{file.removeprefix(folder)}": file for file in _files_under(folder)}
         elif spec and spec.origin:
-            files[package] = Path(spec.origin)
+            files[package] = spec.origin
     # Our manifests only name tasks, and a task's key holds both its id and its variant. Other JSON may be a domain's data.
-    manifests = set(manifest_path(CORE).parent.glob("*.json"))
-    return {
-        name: file
-        for name, file in files.items()
-        if file.parent.name != "__pycache__" and file not in manifests and file.is_file()
-    }
+    manifests = set(map(str, manifest_path(CORE).parent.glob("*.json")))
+    return {name: file for name, file in files.items() if file not in manifests and os.path.isfile(file)}
 
 
-def _folder_named_for(sources: dict[str, Path]) -> Path:
-    hashes = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in sources.items()}
+def _files_under(root: str) -> Iterator[str]:
+    """Yield paths as text, since making a `Path` of each of a thousand files takes longer than reading them."""
+    for folder, _, names in os.walk(root):
+        if os.path.basename(folder) != "__pycache__":
+            yield from (os.path.join(folder, name) for name in names)
+
+
+def _folder_named_for(sources: dict[str, str]) -> Path:
+    hashes = {}
+    for name, path in sources.items():
+        with open(path, "rb", buffering=0) as file:
+            hashes[name] = hashlib.sha256(file.read()).hexdigest()
     root = cache_root()
     folder = root / f"tasks-{digest([hashes, sys.version_info[:2], version('pydantic'), version('sqlmodel')])}"
     with suppress(OSError):

@@ -57,6 +57,8 @@ class AttemptWatch:
             self._is_wrong = self._has_strayed and bool(mistakes_so_far(self._task, events))
         elif self._recorded_steps and self._task.level is not None:
             return  # A read changes no finding, and a live transcript is too long to store again after each.
+        if not (self._is_wrong or self._recorded_steps) and len(events) <= self._usual_steps:
+            return  # Counting the steps after every call would be quadratic too.
         steps = sum(event.is_step for event in events)
         if self._is_wrong or steps > self._usual_steps:
             if call.effects or self._is_wrong != was_wrong or steps >= _GROWTH_WORTH_A_RECORD * self._recorded_steps:

@@ -20,6 +20,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from statistics import mean
 from typing import Any
 
@@ -32,6 +33,7 @@ from thinkingbox.base.garbage_collection import collect_rarely
 from thinkingbox.base.records.events import Event, ToolResult
 from thinkingbox.base.records.plan import Plan
 from thinkingbox.base.records.serialization import Json
+from thinkingbox.base.records.solution import Step
 from thinkingbox.base.records.trial import Trial
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.domain.sandbox.instance import SandboxInstance
@@ -47,6 +49,8 @@ from thinkingbox.runner.execution_options import Execution
 from thinkingbox.runner.plan.build_plan import add_tasks, apply_options, default_plan
 
 MAX_TIMES_THE_FLOOR = 1.3
+LIVE_STEPS = 530
+"""The median length of a model's trial at level 5."""
 
 
 def clock() -> float:
@@ -142,12 +146,11 @@ def bare_start() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - began
 
 
-async def measure(name: str, tasks: list[Task], scripts: Scripts, share: int, trials: int, rounds: int) -> bool:
-    """Print the costs. A trial should cost at most 1/`share` of starting a bare process."""
+async def measure(name: str, tasks: list[Task], scripts: Scripts, share: int | None, trials: int, rounds: int) -> bool:
+    """Print the costs. A trial should cost at most 1/`share` of starting a bare process, if that is given."""
     with instant_model(scripts) as url:
-        plan = apply_options(
-            default_plan(), None, {"model": "vllm/instant", "base_url": url, "trials": trials, "limit": 1}
-        )
+        options = {"model": "vllm/instant", "base_url": url, "trials": trials, "limit": 1, "max_steps": 2 * LIVE_STEPS}
+        plan = apply_options(default_plan(), None, options)
         _, first = await ours(plan.model_copy(update={"trials": 1}), tasks)
         assert all(trial.stop_reason == "done" for trial in first)
         by_id = {task.id: task for task in tasks}
@@ -162,12 +165,24 @@ async def measure(name: str, tasks: list[Task], scripts: Scripts, share: int, tr
     calls = mean(sum(values is not None for _, values, _ in work.turns) for work in same_work)
     our_cost, floor_cost, start = map(mean, zip(*taken, strict=True))
     ratio = our_cost / floor_cost
-    part = start / our_cost
     print(f"{name}: {len(taken) * trials} trials of {calls:.1f} calls and {requests:.1f} requests")
     print(f"  CPU a trial   {1000 * our_cost:6.1f} ms")
     print(f"  The floor     {1000 * floor_cost:6.1f} ms   {ratio:.2f} times it (target: {MAX_TIMES_THE_FLOOR})")
+    if share is None:
+        return bool(ratio <= MAX_TIMES_THE_FLOOR)
+    part = start / our_cost
     print(f"  A bare start  {1000 * start:6.1f} ms   1/{part:.1f} of it (target: 1/{share})")
     return bool(ratio <= MAX_TIMES_THE_FLOOR and part >= share)
+
+
+def with_more_reading(task: Task) -> list[Step]:
+    """Return a live task's solution with its reads repeated at random places, until it is as long as a model's trial."""
+    random = Random(task.id)
+    steps = list(task.solution.steps)
+    reads = [step for step in steps if step.tool and not step.writes]
+    while len(steps) < LIVE_STEPS:
+        steps.insert(random.randrange(len(steps) - 1), random.choice(reads))
+    return steps
 
 
 async def main(count: int, trials: int, rounds: int) -> bool:
@@ -176,10 +191,13 @@ async def main(count: int, trials: int, rounds: int) -> bool:
     # Seven calls and a hang-up. These users have nothing more to say, so that it ends the conversation.
     single = [task.model_copy(update={"brief": Brief(opening=task.brief.opening)}) for task in tasks]
     short = {task.opening: [step for step in task.solution.steps if step.tool][:7] for task in tasks}
+    live = [load_task(task_id) for task_id in task_ids(suite="live", levels=[5], limit=min(count, 4))]
+    long = {task.opening: with_more_reading(task) for task in live}
     return all(
         [
             await measure("Whole solutions", tasks, whole, 10, trials, rounds),
             await measure("ThinkingBox's size", single, short, 20, trials, rounds),
+            await measure("Live tasks at level 5", live, long, None, 1, rounds),
         ]
     )
 

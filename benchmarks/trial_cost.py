@@ -46,6 +46,7 @@ from thinkingbox.models.streaming.negotiation import StreamMode
 from thinkingbox.models.wire.openai_chat import ChatHistory
 from thinkingbox.runner.execute.driver import drive
 from thinkingbox.runner.execution_options import Execution
+from thinkingbox.runner.options import Options
 from thinkingbox.runner.plan.build_plan import add_tasks, apply_options, default_plan
 
 MAX_TIMES_THE_FLOOR = 1.3
@@ -149,7 +150,13 @@ def bare_start() -> float:
 async def measure(name: str, tasks: list[Task], scripts: Scripts, share: int | None, trials: int, rounds: int) -> bool:
     """Print the costs. A trial should cost at most 1/`share` of starting a bare process, if that is given."""
     with instant_model(scripts) as url:
-        options = {"model": "vllm/instant", "base_url": url, "trials": trials, "limit": 1, "max_steps": 2 * LIVE_STEPS}
+        options: Options = {
+            "model": "vllm/instant",
+            "base_url": url,
+            "trials": trials,
+            "limit": 1,
+            "max_steps": 2 * LIVE_STEPS,
+        }
         plan = apply_options(default_plan(), None, options)
         _, first = await ours(plan.model_copy(update={"trials": 1}), tasks)
         assert all(trial.stop_reason == "done" for trial in first)

@@ -139,7 +139,7 @@ guide = DemoGuide(
         ("FEE-1", False): "only recent fees of certain kinds can be waived",
         ("REB-1", False): "ATM fees are rebated only for domestic withdrawals made while on Plus",
         ("LIM-3", True): "the account has been overdrawn too often lately",
-        ("SND-1", False): "I can't send more than your transfer limit allows",
+        ("SND-1", False): "the payment would go over your transfer limit",
         ("SND-3", False): "a large payment can't go to a payee who was only just added",
         ("SKP-2", False): "a payment that's about to leave can't be skipped",
         ("SKP-3", True): "loan payments can't be skipped",

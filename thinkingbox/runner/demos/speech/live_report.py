@@ -79,6 +79,8 @@ class _Writer:
         not_done = self._clauses([Action(*step.call) for step in part.avoided if _target(*step.call) not in made])
         harm = self._harm(part, subject=[] if not_done or len(done) != 1 else ids_in(done))
         if not_done:
+            if part.lead in ids_in(not_done):
+                lead = voice.its_record
             self._add(voice.not_done if harm else voice.held_back, lead=lead, clause=voice.clauses(not_done))
             if harm:
                 self._add(voice.harm_of_action, harm=harm)

@@ -22,6 +22,7 @@ class Voice:
     language = "en"
     you = "you"
     it = "it"
+    its_record = "the record"
     greeting = (
         "[Hello<, {name}>.|Hi< {name}>.|Hi< {name}>, thanks for getting in touch.|Thanks for writing<, {name}>.|]"
     )
@@ -130,6 +131,7 @@ class ChineseVoice(Voice):
     language = "zh"
     you = "您"
     it = "它"
+    its_record = "记录"
     greeting = "[您好。|您好！|您好，感谢您的咨询。|好的。|收到。]"
     acknowledgement = "[我来帮您看看{topic}的事。|{topic}的事我来为您查询。|我这就帮您核实{topic}的事。|]"
     question = (

@@ -19,7 +19,7 @@ from tests.support.endpoint import says
 from tests.support.pages import Viewer
 from tests.support.runs import finished, results
 from thinkingbox import evaluate, task_ids
-from thinkingbox.base.errors import AuthoringError
+from thinkingbox.base.errors import AuthoringError, InputError
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.episode.clocks import shielded_from_lag
 from thinkingbox.runner.building import background, builder, sources, start
@@ -186,6 +186,46 @@ def test_tasks_that_cannot_be_built_are_all_named_and_the_run_goes_on_once_they_
     assert finished("run").items() >= kept.items() and described("run") == described("whole")
 
 
+RETAIL = {"domains": ["retail"], "limit": 4, "trials": 1, "concurrency": 1}
+
+
+def test_a_run_against_another_has_a_trial_before_its_tasks_are_built_and_is_paired_as_any_other(late):
+    built = []
+
+    def agent(session):
+        with RunStore.open(Path("late"), thorough=False) as store:
+            built.append(len(store.entries()))
+
+    evaluate("reference", output="other", **RETAIL)
+    with mock.patch.object(start, "_QUICK_TO_READ", 2):
+        against = evaluate(agent, against="other", output="late", **RETAIL).precision.against
+    assert built[0] == 1 and against.tasks == 4
+    late()
+    assert evaluate(agent, against="other", output="first", **RETAIL).precision.against == against
+    assert described("late") == described("first")
+
+
+def test_a_run_against_another_is_refused_at_once_for_its_tools_and_later_for_an_edited_task(cli, monkeypatch):
+    monkeypatch.setattr(start, "_QUICK_TO_READ", 2)
+    agent = mock.Mock()
+    evaluate("reference", output="other", **RETAIL)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(InputError, match="descriptions differ"):
+        patch.setattr("thinkingbox.Sandbox.tools_hash", property(lambda _: "another"))
+        evaluate(lambda session: agent(), against="other", output="run", **RETAIL)
+    assert not agent.called and not Path("run").exists()
+
+    edited = task_ids(domains=["retail"], limit=4)[2]
+    load = catalog.load_task
+    monkeypatch.setattr(
+        catalog, "load_task", lambda name, fresh: load(name).replaced(tags=["edited"]) if name == edited else load(name)
+    )
+    flags = ("--domain", "retail", "-n", 4, "-k", 1, "-c", 1, "--workers", 1)
+    refusal = f"different versions of {edited}"
+    assert refusal in cli("eval", *flags, "--against", "other", "-o", "run", status=3).err
+    assert cli("report", "run", "--json").json["precision"]["against"] is None
+    assert refusal in cli("eval", "--resume", "run", status=2).err
+
+
 def test_a_bad_row_of_a_large_dataset_is_refused_before_any_trial(cli, late):
     cli("dataset", "export", "rows", "--domain", "kiosk", "--train", 0)
     rewrite(parquet_of(Path("rows")), lambda rows: rows[4].update(policy="lost"))
@@ -234,7 +274,8 @@ def test_every_kind_of_run_ends_as_if_its_tasks_had_been_built_first(cli, late, 
 @pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_run_that_is_stopped_leaves_no_process_and_goes_on(cli, how):
-    flags = ["eval", "--suite", "train", "--domain", "kiosk", "-n", "300", "-k", "1", "--workers", "2", "-o", "run"]
+    """The kiosk's tasks are too quick to build: all may be done before a worker has started."""
+    flags = ["eval", "--suite", "train", "--domain", "retail", "-n", "60", "-k", "1", "--workers", "2", "-o", "run"]
     with subprocess.Popen([*THINKINGBOX, *flags], stderr=subprocess.PIPE, text=True) as process:
         try:
             eventually(lambda: len(finished("run")) > 3, 240)
@@ -245,7 +286,7 @@ def test_a_run_that_is_stopped_leaves_no_process_and_goes_on(cli, how):
         assert "Traceback" not in process.stderr.read()
     eventually(lambda: all(map(gone, family)))
     with RunStore.open(Path("run")) as store:
-        assert len(store.entries()) < len(store.planned_entries()) == 300
+        assert len(store.entries()) < len(store.planned_entries()) == 60
     kept = finished("run")
     assert cli("eval", "--resume", "run", "--json").json["complete"] and finished("run").items() >= kept.items()
 

@@ -7,6 +7,7 @@ the driver's event loop, which may have requests in flight, only inserts the byt
 import asyncio
 from collections.abc import Callable
 from contextlib import aclosing, suppress
+from functools import partial
 
 from thinkingbox.base.error_lists import ErrorCollector
 from thinkingbox.base.errors import InputError
@@ -15,6 +16,7 @@ from thinkingbox.base.store.packing import PackedTask
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.runner.building.builder import Order
+from thinkingbox.runner.building.late_pairing import paired_plan
 from thinkingbox.runner.building.requirements import require_runnable
 from thinkingbox.runner.building.sources import BuilderDied, built_elsewhere, built_here
 from thinkingbox.runner.plan.build_plan import allow_source_to_change, completed_plan, mark_unbuilt
@@ -123,8 +125,12 @@ class BackgroundBuild:
         self._store.add_packed_task(task)
         self._unbuilt -= 1
         if not self._unbuilt:
-            self._store.set_plan(await asyncio.to_thread(self._completed_plan))
+            await self._update_plan(partial(completed_plan, suite=self._suite))
+            await self._update_plan(paired_plan)
 
-    def _completed_plan(self) -> Plan:
-        with RunStore.open(self._store.folder, thorough=False) as store:
-            return completed_plan(store, self._suite)
+    async def _update_plan(self, updated: Callable[[RunStore], Plan]) -> None:
+        def read() -> Plan:
+            with RunStore.open(self._store.folder, thorough=False) as store:
+                return updated(store)
+
+        self._store.set_plan(await asyncio.to_thread(read))

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from thinkingbox.base.error_lists import ErrorCollector
+from thinkingbox.base.records.plan import OtherRun, Plan
 from thinkingbox.base.records.task import Task
 from thinkingbox.base.store.run_store import RunStore
 from thinkingbox.base.store.task_entry import TaskEntry
 from thinkingbox.base.terminal.progress import with_progress
 from thinkingbox.runner.building.background import BackgroundBuild
-from thinkingbox.runner.building.requirements import require_no_need_of_judge, require_solution
+from thinkingbox.runner.building.late_pairing import paired_plan, will_be_comparable
+from thinkingbox.runner.building.requirements import require_no_need_of_judge, require_runnable, require_solution
 from thinkingbox.runner.plan.build_plan import add_tasks
 from thinkingbox.suites.interface import TASKS_WORTH_WORKERS, Suite
 
@@ -28,19 +30,36 @@ def list_planned_tasks(store: RunStore, suite: Suite) -> None:
 
 
 def start_building(store: RunStore, suite: Suite, workers: int) -> BackgroundBuild | None:
-    """Return the building that is to be done beside the trials, or else build every task now.
-
-    They are built now if that is quick, or if the suite could not tell on a resume that its unbuilt tasks are still
-    the same. The latter holds for a folder or a dataset, so an error in its files comes before anything is spent.
-    """
-    plan = store.plan
+    """Return the building that is to be done beside the trials, or else build every task now."""
     ids = unbuilt_tasks(store)
-    to_generate = suite.count_to_generate(ids, plan.fresh)
-    is_slow = to_generate >= TASKS_WORTH_WORKERS
-    if (is_slow or len(ids) >= _QUICK_TO_READ) and (source := suite.source_digest(plan.tasks)):
-        processes = min(workers, to_generate) if is_slow else 1
+    if source := _source_if_built_late(store.plan, suite, ids):
+        to_generate = suite.count_to_generate(ids, store.plan.fresh)
+        processes = min(workers, to_generate) if to_generate >= TASKS_WORTH_WORKERS else 1
         return BackgroundBuild(store, suite, ids, source, processes if workers > 1 else 0)
     build_tasks(store, suite, workers)
+    store.set_plan(paired_plan(store))
+    return None
+
+
+def can_pair_late(store: RunStore, suite: Suite, against: OtherRun) -> bool:
+    """Tell whether a run with `--against` may begin its trials before its tasks are built. This may build the first."""
+    plan = store.plan
+    if not _source_if_built_late(plan, suite, unbuilt_tasks(store)):
+        return False
+    list_planned_tasks(store, suite)
+    if not store.entries():
+        store.add_task(require_runnable(suite.load_task(plan.tasks[0], plan.fresh), has_judge=plan.judge is not None))
+    return will_be_comparable(store, suite, against)
+
+
+def _source_if_built_late(plan: Plan, suite: Suite, unbuilt: list[str]) -> str | None:
+    """Return the digest of the tasks' source if they are to be built beside the trials, and otherwise None.
+
+    They are built first if that is quick, or if the suite could not tell on a resume that its unbuilt tasks are still
+    the same. The latter holds for a folder or a dataset, so an error in its files comes before anything is spent.
+    """
+    if len(unbuilt) >= _QUICK_TO_READ or suite.count_to_generate(unbuilt, plan.fresh) >= TASKS_WORTH_WORKERS:
+        return suite.source_digest(plan.tasks)
     return None
 
 

@@ -12,9 +12,10 @@ from thinkingbox.reports.analysis.margins import narrowest_margin
 from thinkingbox.reports.analysis.precision import noise_floor
 from thinkingbox.reports.analysis.ties import tie_tolerance, trials_for_a_tie
 from thinkingbox.reports.text.precision import format_margin, format_points
-from thinkingbox.runner.building.start import build_tasks
-from thinkingbox.runner.execute.stopping import set_precision, stop_after_round
-from thinkingbox.runner.plan.other_run import pair_by_ids, pair_with_other_run
+from thinkingbox.runner.building.late_pairing import paired_plan
+from thinkingbox.runner.building.start import build_tasks, can_pair_late
+from thinkingbox.runner.execute.stopping import stop_after_round
+from thinkingbox.runner.plan.other_run import pair_by_ids
 from thinkingbox.runner.plan.precision_options import MOST_POINTS
 from thinkingbox.runner.preflight.opening_checks import check_models
 from thinkingbox.suites.loading import attach_suite
@@ -28,8 +29,11 @@ def prepare_precision(store: RunStore, workers: int) -> None:
     must_pair = precision.against is not None and not precision.against.passes
     suite = attach_suite(store)
     if precision.against and must_pair:
+        if can_pair_late(store, suite, precision.against):
+            preview_precision(store.plan)
+            return
         build_tasks(store, suite, workers)
-        set_precision(store, precision.model_copy(update={"against": pair_with_other_run(store, precision.against)}))
+        store.set_plan(paired_plan(store))
     if precision.stopped_after and stop_after_round(store, precision.stopped_after):
         return
     _warn(store.plan)

@@ -34,4 +34,5 @@ def chances(tasks, random, skill=1.0):
 def results_of(plan, tasks, trials):
     store = SimpleNamespace(folder=Path("run"), plan=plan, snapshot=nullcontext, usage=dict)
     store.entries, store.trials, store.setting = lambda: tasks, lambda: trials, lambda _: SimpleNamespace(policy=[])
+    store.planned_entries = store.entries
     return RunResults(store)

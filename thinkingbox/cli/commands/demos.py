@@ -47,7 +47,7 @@ def demos(
 
     Examples:
       thinkingbox demos -n 1000 -o demos.jsonl
-      thinkingbox demos -n 200 --suite live --level 1 --max-tokens 32000 -o live.jsonl
+      thinkingbox demos -n 200 --suite live --max-tokens 32000 -o live.jsonl
     """
     from thinkingbox.base.atomic_write import new_file
     from thinkingbox.base.processes import available_cores

@@ -1,5 +1,8 @@
 """Caches built tasks on disk, under a digest of the code that built them. Losing the cache costs only time."""
 
+# A `Path` for each source file would slow the start of every command.
+# ruff: noqa: PTH113, PTH118, PTH119, PTH123, PTH204
+
 import hashlib
 import os
 import re
